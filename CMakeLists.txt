@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.20)
+project(cmdwake VERSION 1.0.0 DESCRIPTION "The audit log for coding agents" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "" FORCE)
+endif()
+
+string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux on_linux)
+option(CMDWAKE_STATIC "Link statically, which halves the hook's time" ${on_linux})
+option(CMDWAKE_TESTS "Build the tests" OFF)
+option(CMDWAKE_WERROR "Treat warnings as errors" OFF)
+
+# Designated initialisers leave fields out on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections $<$<BOOL:${CMDWAKE_WERROR}>:-Werror>)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(cmdwake_core STATIC ${sources} ${embedded_source})
+target_include_directories(cmdwake_core PUBLIC include)
+target_link_libraries(cmdwake_core PUBLIC cmdwake_dependencies)
+target_precompile_headers(cmdwake_core PRIVATE <algorithm> <array> <chrono> <functional> <map> <memory>
+                          <optional> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector>)
+
+add_executable(cmdwake src/cli/main.cpp)
+target_link_libraries(cmdwake PRIVATE cmdwake_core)
+if(CMDWAKE_STATIC)
+  target_link_options(cmdwake PRIVATE -static -Wl,--gc-sections)
+endif()
+
+if(CMDWAKE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

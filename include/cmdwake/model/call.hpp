@@ -1,0 +1,71 @@
+#pragma once
+
+#include "cmdwake/model/event.hpp"
+
+#include <limits>
+
+namespace cmdwake {
+
+// One use of one tool, put together from every event that tells of it.
+struct Call {
+  Seq id = 0; // its lowest event number
+  Time time;
+  bool time_estimated = false;
+  std::optional<Time> ended;
+
+  std::string host;
+  std::string agent;
+  std::string session;
+  std::string subagent;
+  std::optional<std::int64_t> turn;
+
+  std::string tool;
+  ToolKind kind = ToolKind::other;
+  std::string command;
+  Strings targets;
+  std::string arguments;
+  std::string description;
+  std::string input;      // what was typed into it while it ran
+  bool understood = true; // false if the command could only be scanned for words
+
+  Outcome outcome = Outcome::unknown;
+  std::optional<std::int64_t> exit_code;
+  std::optional<std::int64_t> duration_ms;
+  bool background = false;
+  std::optional<Seq> output_event;
+
+  std::string cwd;
+  std::string permission_mode;
+  std::string sandbox;
+
+  std::string repo;
+  std::string branch;
+  bool elsewhere = false; // it ran in another clone of `repo`
+  bool observed = false;  // HEAD was read while it happened
+  bool commits = false;   // it runs a git command that makes commits
+  Strings commit_lines;   // git's "branch hash" for each commit that its output announces
+
+  Strings sources;
+  std::vector<Seq> events;
+
+  bool operator==(const Call&) const = default;
+};
+
+// A place in the order of calls: by time, then by id.
+struct Moment {
+  Time time;
+  Seq id = std::numeric_limits<Seq>::max(); // by default after every call of that millisecond
+
+  auto operator<=>(const Moment&) const = default;
+};
+
+inline Moment moment_of(const Call& call) {
+  return {call.time, call.id};
+}
+
+// What a pattern is matched against: the command, or for other tools the targets, one to a line.
+inline std::string searchable_text(const Call& call) {
+  return call.command.empty() ? join(call.targets, "\n") : call.command;
+}
+
+} // namespace cmdwake

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "cmdwake/model/event.hpp"
+
+namespace cmdwake {
+
+// One move of a work tree's HEAD, as a line of its reflog tells it.
+struct HeadMove {
+  std::string from; // empty before the first commit
+  std::string to;
+  Time time; // whole seconds, by a clock that the committer controls
+  std::string author;
+  std::string message; // "commit: Fix the mailer"; empty if the work tree keeps no reflog
+
+  // When a hook saw the move, it happened between these two instants by our own clock.
+  std::optional<Time> not_before;
+  std::optional<Time> noticed;
+
+  // Whether this made a new commit out of work done here, rather than fetching or replaying one.
+  bool makes_commit() const {
+    return starts_with_any(message, {"commit", "cherry-pick", "revert", "am:"}) ||
+           (message.starts_with("merge") && contains(message, ": Merge made by"));
+  }
+
+  std::string_view subject() const { return after(message, ": "); }
+
+  // The best instant for the move: its own clock, kept within what the hooks saw.
+  Time position() const {
+    const Time latest = noticed ? std::min(time, *noticed - 1ms) : time;
+    return std::max(latest, not_before.value_or(k_earliest));
+  }
+};
+
+// The last look that a hook took at a work tree.
+struct HeadSighting {
+  Time time;
+  std::string head;
+  std::uint64_t reflog_size = 0;
+};
+
+// Where calls ran, as far as commits are concerned.
+struct Workplace {
+  std::string repo;
+  std::string host;       // empty if not known
+  bool elsewhere = false; // in another clone of `repo`
+
+  auto operator<=>(const Workplace&) const = default;
+};
+
+struct Commit {
+  std::string hash;
+  Time time;
+  std::string repo;
+  std::string subject;
+  std::string author;
+  std::optional<Seq> made_by;
+  std::optional<bool> reachable; // unknown when the repository is gone
+  std::optional<std::size_t> files_changed;
+};
+
+// Something that should have been recorded and was not.
+struct Gap {
+  Time time;
+  std::string reason;
+  std::string session;
+};
+
+} // namespace cmdwake

@@ -1,0 +1,182 @@
+#pragma once
+
+#include "cmdwake/model/names.hpp"
+#include "cmdwake/util/text.hpp"
+#include "cmdwake/util/time.hpp"
+
+namespace cmdwake {
+
+// An event's number in the journal, from 1.
+using Seq = std::int64_t;
+
+enum class EventKind {
+  other,
+  session_started,
+  prompt,
+  context,
+  call_started,
+  call_input,
+  call_ended,
+  interrupt,
+  turn_ended,
+  head_moved,
+  gap,
+  erasure
+};
+constexpr auto names_of(EventKind /*unused*/) {
+  return names("other", "session_started", "prompt", "context", "call_started", "call_input", "call_ended",
+               "interrupt", "turn_ended", "head_moved", "gap", "erasure");
+}
+
+// How an event reached us, most trusted first.
+enum class Route { hook, transcript, rollout, stream, log };
+constexpr auto names_of(Route /*unused*/) {
+  return names("hook", "transcript", "rollout", "stream", "log");
+}
+
+// Whose id a call event carries. Only the agent's own ids are shared between routes; calls in the other
+// lanes have to be paired by what they did.
+enum class Lane {
+  named,  // the agent's id for the call
+  after,  // a result from a hook too old to give ids
+  before, // a start from such a hook
+  stream, // an item number that counts within one run of a Codex stream
+  script, // a command found in the JavaScript of Codex's code mode
+};
+constexpr auto names_of(Lane /*unused*/) {
+  return names("named", "after", "before", "stream", "script");
+}
+
+enum class ToolKind { other, shell, read, write, web, mcp };
+constexpr auto names_of(ToolKind /*unused*/) {
+  return names("other", "shell", "read", "write", "web", "mcp");
+}
+
+enum class Outcome { unknown, ok, failed, denied, interrupted };
+constexpr auto names_of(Outcome /*unused*/) {
+  return names("unknown", "ok", "failed", "denied", "interrupted");
+}
+
+// The description of a command that the person ran from the agent's prompt. No prompt led to it.
+inline constexpr std::string_view k_typed_by_user = "typed by the user";
+
+// One agent-neutral fact: a row of the journal. Empty means not known. docs/store.md lists the fields
+// that each kind uses.
+struct Event {
+  std::string key; // unique, and the same each time the same fact is read
+  Time time;
+  EventKind kind = EventKind::other;
+
+  bool estimated = false; // the time is a guess
+  std::string host;
+  std::string agent;
+  Route route = Route::hook;
+  std::string session;
+  std::string subagent;
+  std::string turn;
+  std::string name; // the agent's own name for an event of kind `other`
+  std::string text; // a prompt, typed input, a gap's reason or a reflog message
+
+  std::string call;
+  Lane lane = Lane::named;
+  std::string run;
+  std::optional<std::int64_t> position; // in the run, from 1
+  std::string trail;                    // a digest of the run up to here, by which a saved copy is known
+  std::string tool;
+  ToolKind tool_kind = ToolKind::other;
+  std::string command;
+  Strings targets;
+  std::string arguments;
+  std::string description;
+  bool opaque = false; // the command is not known for sure, or not in full
+
+  Outcome outcome = Outcome::unknown;
+  bool presumed = false; // the outcome holds only if nothing else reports how the call ended
+  std::optional<std::int64_t> exit_code;
+  std::optional<std::int64_t> duration_ms;
+  bool background = false;
+
+  std::string cwd;
+  std::string permission_mode;
+  std::string sandbox;
+  std::string network;
+
+  std::string repo;
+  bool elsewhere = false; // `repo` is a clone of the work tree in which this happened
+  std::string branch;
+  std::string head;
+  std::optional<std::int64_t> reflog_size; // present when we looked at the repository as it happened
+
+  std::string previous_head;
+  std::string author;
+  std::optional<std::int64_t> moved_at;   // by the reflog's clock
+  std::optional<std::int64_t> not_before; // when HEAD was last seen unmoved
+
+  std::string output; // stored beside the body, so that it can be erased alone
+
+  // Not stored: how to treat the event on its way to the journal.
+  bool optional = false; // worth storing only if it tells something new
+  bool copied = false;   // from a mirror or an export, so already complete
+
+  bool is_about_a_call() const {
+    return kind == EventKind::call_started || kind == EventKind::call_input || kind == EventKind::call_ended;
+  }
+};
+
+// Calls `visit(name, field)` for each field of the body: the one list behind writing, reading and masking.
+template <typename EventType, typename Visitor>
+void for_each_body_field(EventType& event, Visitor&& visit) {
+  visit("estimated", event.estimated);
+  visit("host", event.host);
+  visit("agent", event.agent);
+  visit("route", event.route);
+  visit("session", event.session);
+  visit("subagent", event.subagent);
+  visit("turn", event.turn);
+  visit("name", event.name);
+  visit("text", event.text);
+  visit("call", event.call);
+  visit("lane", event.lane);
+  visit("run", event.run);
+  visit("position", event.position);
+  visit("trail", event.trail);
+  visit("tool", event.tool);
+  visit("tool_kind", event.tool_kind);
+  visit("command", event.command);
+  visit("targets", event.targets);
+  visit("arguments", event.arguments);
+  visit("description", event.description);
+  visit("opaque", event.opaque);
+  visit("outcome", event.outcome);
+  visit("presumed", event.presumed);
+  visit("exit_code", event.exit_code);
+  visit("duration_ms", event.duration_ms);
+  visit("background", event.background);
+  visit("cwd", event.cwd);
+  visit("permission_mode", event.permission_mode);
+  visit("sandbox", event.sandbox);
+  visit("network", event.network);
+  visit("repo", event.repo);
+  visit("elsewhere", event.elsewhere);
+  visit("branch", event.branch);
+  visit("head", event.head);
+  visit("reflog_size", event.reflog_size);
+  visit("previous_head", event.previous_head);
+  visit("author", event.author);
+  visit("moved_at", event.moved_at);
+  visit("not_before", event.not_before);
+}
+
+// Calls `visit(text)` for every string of the body.
+template <typename Visitor>
+void for_each_body_text(Event& event, Visitor&& visit) {
+  for_each_body_field(event, [&]<typename Field>(std::string_view /*name*/, Field& field) {
+    if constexpr (std::is_same_v<Field, std::string>) {
+      visit(field);
+    } else if constexpr (std::is_same_v<Field, Strings>) {
+      std::for_each(field.begin(), field.end(), visit);
+    }
+  });
+}
+
+} // namespace cmdwake

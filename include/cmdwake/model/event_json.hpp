@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cmdwake/model/event.hpp"
+#include "cmdwake/util/json.hpp"
+#include "cmdwake/util/json_writer.hpp"
+
+namespace cmdwake {
+
+// The body as the journal holds it: one JSON object without the fields that are not known.
+std::string encode_body(const Event& event);
+void decode_body(Json body, Event& event);
+
+// A whole event as one object, the form it has outside the store: in the spool, a mirror or an export.
+// The writer is returned open, for members that only one of those has.
+JsonWriter portable_header(std::string_view key, Time time, std::string_view kind);
+std::string to_portable(const Event& event);
+bool is_portable(Json record);
+// Nothing if the header is incomplete.
+std::optional<Event> from_portable(Json record);
+
+inline constexpr int k_portable_version = 1;
+
+} // namespace cmdwake

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cmdwake/model/event.hpp"
+#include "cmdwake/util/digest.hpp"
+
+namespace cmdwake {
+
+// One start of `codex exec --json`, as far as the store has it.
+struct Run {
+  std::string id;
+  std::int64_t length = 0;
+};
+
+inline std::string key_in_run(std::string_view run, std::int64_t position) {
+  return fingerprint({"run", run, std::to_string(position)});
+}
+
+inline void set_run(Event& event, std::string_view run) {
+  event.run = run;
+  event.key = key_in_run(run, event.position.value_or(0));
+}
+
+} // namespace cmdwake

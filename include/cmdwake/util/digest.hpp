@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace cmdwake {
+
+using Parts = std::initializer_list<std::string_view>;
+
+// The 32 bytes of SHA-256 over the parts run together.
+std::string sha256(Parts parts);
+
+// A name for a list of values, as 32 hex digits or as a number. Different lists get different names.
+std::string fingerprint(Parts parts);
+std::int64_t numeric_fingerprint(Parts parts);
+
+std::string to_hex(std::string_view bytes);
+std::string from_hex(std::string_view hex); // empty unless all of it is hex
+std::string random_bytes(std::size_t count);
+
+} // namespace cmdwake

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+// Files that the build copies into the binary (cmake/Embed.cmake). Each is followed by a NUL.
+namespace cmdwake::embedded {
+
+// schema/NNN-*.sql, in order.
+std::span<const std::string_view> migrations();
+// schema/derived.sql
+std::string_view derived_schema();
+
+} // namespace cmdwake::embedded

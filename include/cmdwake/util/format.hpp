@@ -1,0 +1,22 @@
+#pragma once
+
+#if __has_include(<fmt/base.h>)
+#include <fmt/base.h>
+#else
+#include <fmt/core.h>
+#endif
+
+#include <string>
+
+namespace cmdwake {
+
+std::string format_erased(fmt::string_view pattern, fmt::format_args args);
+
+// fmt::format, compiled once. Distributions ship no static fmt, and its header-only mode costs
+// seconds in every file.
+template <typename... Args>
+std::string format(fmt::format_string<const Args&...> pattern, const Args&... args) {
+  return format_erased(pattern, fmt::make_format_args(args...));
+}
+
+} // namespace cmdwake

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cmdwake {
+
+// Recorded paths may come from another machine or from Windows, so the first five work on the text
+// alone and never ask the file system.
+bool is_absolute(std::string_view path);
+std::string_view base_name(std::string_view path);
+std::string_view parent_of(std::string_view path);
+// `path` as seen from the folder `base`, without `.` and `..`.
+std::string resolve_path(std::string_view base, std::string_view path);
+bool is_within(std::string_view path, std::string_view folder);
+
+// Absolute and without symbolic links, as far as the path exists.
+std::string real_path(const std::string& path);
+std::string current_folder();
+
+// An environment variable; empty when unset.
+std::string environment(const char* name);
+std::string home_folder();
+// $variable if set, else `fallback` under the home folder.
+std::string folder_from(const char* variable, std::string_view fallback);
+// The path with `~` for the home folder.
+std::string abbreviate_home(std::string_view path);
+
+} // namespace cmdwake

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cmdwake/util/text.hpp"
+#include "cmdwake/util/time.hpp"
+
+namespace cmdwake {
+
+struct ProcessRequest {
+  Strings arguments; // the first is looked up on PATH; no shell is involved
+  Strings environment;
+  std::string input;
+  Duration timeout = 10min;
+};
+
+// The program's standard output, or nothing unless it ran and exited 0 in time.
+std::optional<std::string> run_process(const ProcessRequest& request);
+
+Strings current_environment();
+// The full path of a program on PATH; empty if there is none.
+std::string find_program(std::string_view name);
+std::string host_name();
+
+} // namespace cmdwake

@@ -1,0 +1,139 @@
+#include "cmdwake/util/file.hpp"
+
+#include "cmdwake/util/error.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+
+namespace cmdwake {
+namespace {
+
+struct stat status_of(int descriptor) {
+  struct stat status {};
+  fstat(descriptor, &status);
+  return status;
+}
+
+// Whether a failed call is worth repeating. A parent may hand us a non-blocking pipe.
+bool ready_again(int descriptor, short events) {
+  pollfd request{descriptor, events, 0};
+  return errno == EINTR || (errno == EAGAIN && poll(&request, 1, -1) != 0);
+}
+
+} // namespace
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(m_descriptor, other.m_descriptor);
+  return *this;
+}
+
+File::~File() {
+  if (m_descriptor >= 0) {
+    const int saved = errno;
+    close(m_descriptor);
+    errno = saved;
+  }
+}
+
+File File::open(const std::string& path, int flags) {
+  return File{::open(path.c_str(), flags | O_CLOEXEC, 0600)};
+}
+
+File File::open_regular(const std::string& path) {
+  auto file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  if (file && !S_ISREG(status_of(file.descriptor()).st_mode)) {
+    errno = EINVAL;
+    return {};
+  }
+  return file;
+}
+
+std::uint64_t File::size() const {
+  return static_cast<std::uint64_t>(status_of(m_descriptor).st_size);
+}
+
+Time File::modified() const {
+  return std::clamp(Time{std::chrono::seconds{status_of(m_descriptor).st_mtime}}, k_earliest, k_latest);
+}
+
+std::string File::read_at(std::uint64_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  const auto count = pread(m_descriptor, bytes.data(), size, static_cast<off_t>(offset));
+  bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  return bytes;
+}
+
+std::string_view read_some(int descriptor, std::span<char> buffer, const std::string& subject) {
+  for (;;) {
+    const auto count = read(descriptor, buffer.data(), buffer.size());
+    if (count >= 0) {
+      return {buffer.data(), static_cast<std::size_t>(count)};
+    }
+    if (!ready_again(descriptor, POLLIN)) {
+      throw os_error("cannot read " + subject);
+    }
+  }
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto count = write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+    } else if (!ready_again(descriptor, POLLOUT)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
+  const auto file = File::open_regular(path);
+  return file ? std::optional{file.read_at(0, std::min<std::uint64_t>(file.size(), limit))} : std::nullopt;
+}
+
+void replace_file(const std::string& path, std::string_view bytes) {
+  const auto target = real_path(path);
+  const auto temporary = format("{}.{}.tmp", target, getpid());
+  const auto file = File::open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
+  struct stat old {};
+  const bool written =
+      file && write_all(file.descriptor(), bytes) &&
+      (stat(target.c_str(), &old) != 0 || fchmod(file.descriptor(), old.st_mode & 0777U) == 0) &&
+      fsync(file.descriptor()) == 0 && std::rename(temporary.c_str(), target.c_str()) == 0;
+  if (!written) {
+    const int cause = errno;
+    unlink(temporary.c_str());
+    errno = cause;
+    throw os_error("cannot write " + path);
+  }
+}
+
+void make_private_folders(const std::string& path) {
+  if (path.empty() || path_exists(path)) {
+    return;
+  }
+  make_private_folders(std::string{parent_of(path)});
+  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
+    throw os_error("cannot create the folder " + path);
+  }
+}
+
+bool path_exists(const std::string& path) {
+  return access(path.c_str(), F_OK) == 0;
+}
+
+bool is_folder(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+} // namespace cmdwake

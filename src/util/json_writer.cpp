@@ -1,0 +1,84 @@
+#include "cmdwake/util/json_writer.hpp"
+
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/unicode.hpp"
+
+#include <algorithm>
+
+namespace cmdwake {
+namespace {
+
+constexpr bool is_plain(char c) {
+  return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
+void append_escaped(std::string& out, char32_t code) {
+  constexpr std::string_view k_short = "\"\\\n\r\t";
+  const auto number = static_cast<std::uint32_t>(code);
+  if (const auto at = code < 0x80 ? k_short.find(static_cast<char>(code)) : npos; at != npos) {
+    out += {'\\', R"("\nrt)"[at]};
+  } else if (!is_unprintable(code)) {
+    append_character(out, code);
+  } else if (number < 0x10000) {
+    out += format("\\u{:04x}", number);
+  } else {
+    out += format("\\u{:04x}\\u{:04x}", 0xD7C0 + (number >> 10U), 0xDC00 + (number & 0x3FFU));
+  }
+}
+
+} // namespace
+
+void append_json_string(std::string& out, std::string_view text) {
+  out += '"';
+  while (!text.empty()) {
+    const auto plain = static_cast<std::size_t>(
+        std::ranges::find_if_not(text, [](char c) { return is_plain(c); }) - text.begin());
+    out.append(text.substr(0, plain));
+    text.remove_prefix(plain);
+    if (!text.empty()) {
+      const auto character = first_character(text);
+      append_escaped(out, character.code);
+      text.remove_prefix(character.size);
+    }
+  }
+  out += '"';
+}
+
+void JsonWriter::start_member(std::string_view key) {
+  if (m_text.size() > 1) {
+    m_text += ',';
+  } else {
+    m_text.reserve(512);
+  }
+  append_json_string(m_text, key);
+  m_text += ':';
+}
+
+JsonWriter& JsonWriter::add(std::string_view key, std::string_view text) {
+  start_member(key);
+  append_json_string(m_text, text);
+  return *this;
+}
+
+JsonWriter& JsonWriter::add(std::string_view key, const Strings& texts) {
+  start_member(key);
+  m_text += '[';
+  for (const auto& text : texts) {
+    m_text += &text == texts.data() ? "" : ",";
+    append_json_string(m_text, text);
+  }
+  m_text += ']';
+  return *this;
+}
+
+JsonWriter& JsonWriter::add_raw(std::string_view key, std::string_view json) {
+  start_member(key);
+  m_text += json;
+  return *this;
+}
+
+std::string JsonWriter::finish() {
+  return std::move(m_text += '}');
+}
+
+} // namespace cmdwake
