@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cmdwake/util/pattern.hpp"
+#include "cmdwake/util/text.hpp"
+
+namespace cmdwake {
+
+// The user's settings. They are never read from a project, since the agent can write there.
+struct Config {
+  std::vector<Pattern> secret_patterns;
+  Strings trusted_packages;
+  Strings muted_rules;
+  std::size_t output_bytes = 16384;
+  std::string mirror; // "syslog", "syslog:SOCKET" or a file's path
+
+  // What was wrong with the file. A bad setting keeps its default: it must not stop the recording.
+  Strings problems;
+};
+
+std::string config_path();
+Config load_config();
+Config parse_config(std::string_view text, const std::string& path);
+
+// `given` if not empty, else $CMDWAKE_DB, else the default under $XDG_DATA_HOME.
+std::string store_path(const std::string& given);
+
+// Where the agents keep their settings and logs.
+std::string claude_folder();
+std::string codex_folder();
+
+inline constexpr std::size_t k_max_output_bytes = std::size_t{1} << 20U;
+
+} // namespace cmdwake

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cmdwake/model/commit.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace cmdwake::git {
+
+// Reads a work tree's `.git` directly. The hook uses it, and starting git would double the hook's time.
+// The agent can write there, so only regular files are read, and only so much of them.
+class WorkTree {
+public:
+  struct Head {
+    std::string branch; // empty when detached
+    std::string hash;   // empty before the first commit
+  };
+
+  // The innermost work tree around `folder`, which need not exist any more.
+  static std::optional<WorkTree> find(const std::string& folder);
+
+  const std::string& root() const { return m_root; }
+  Head head() const;
+
+  std::uint64_t reflog_size() const;
+  // The moves of HEAD whose lines lie between two byte offsets of the reflog.
+  std::vector<HeadMove> moves(std::uint64_t from, std::uint64_t to) const;
+  // What happened between two looks. Without a reflog that is one move with no message.
+  std::vector<HeadMove> moves_between(const std::optional<HeadSighting>& earlier,
+                                      const HeadSighting& later) const;
+
+private:
+  std::string resolve(const std::string& reference) const;
+
+  std::string m_root;
+  std::string m_git_folder;
+};
+
+} // namespace cmdwake::git

@@ -1,0 +1,109 @@
+#include "cmdwake/config/config.hpp"
+
+#include "cmdwake/config/toml.hpp"
+#include "cmdwake/util/error.hpp"
+#include "cmdwake/util/file.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+
+#include <cerrno>
+
+namespace cmdwake {
+namespace {
+
+Strings list_of(Json value) {
+  if (!value.is_array() || value.texts().size() != value.items().size()) {
+    throw std::invalid_argument{R"(it must be a list of strings, such as ["one", "two"])"};
+  }
+  return value.texts();
+}
+
+void read_patterns(const Strings& patterns, Config& config) {
+  Strings invalid; // by number, since a pattern may spell out a secret
+  for (std::size_t i = 0; i < patterns.size(); ++i) {
+    try {
+      config.secret_patterns.emplace_back(patterns[i], Pattern::Syntax::regex, Pattern::Case::exact);
+    } catch (const Error&) {
+      invalid.push_back(std::to_string(i + 1));
+    }
+  }
+  if (!invalid.empty()) {
+    throw std::invalid_argument{
+        format("pattern {} is not valid RE2 syntax; the others apply", join(invalid, " and "))};
+  }
+}
+
+void read_setting(std::string_view key, Json value, Config& config) {
+  if (key == "secret_patterns") {
+    read_patterns(list_of(value), config);
+  } else if (key == "trusted_packages") {
+    config.trusted_packages = list_of(value);
+  } else if (key == "muted_rules") {
+    config.muted_rules = list_of(value);
+  } else if (key == "output_bytes") {
+    const auto size = value.integer().value_or(-1);
+    if (size < 0 || size > static_cast<std::int64_t>(k_max_output_bytes)) {
+      throw std::invalid_argument{format("it must be a number from 0 to {}", k_max_output_bytes)};
+    }
+    config.output_bytes = static_cast<std::size_t>(size);
+  } else if (key == "mirror") {
+    if (value.text() != "syslog" && !starts_with_any(value.text(), {"syslog:/", "/", "~/"})) {
+      throw std::invalid_argument{R"(it must be "syslog", "syslog:/path/of/socket" or a file's full path)"};
+    }
+    config.mirror = value.text().starts_with('~') ? home_folder().append(value.text().substr(1))
+                                                  : std::string{value.text()};
+  } else {
+    throw std::invalid_argument{
+        "the settings are secret_patterns, trusted_packages, muted_rules, output_bytes and mirror"};
+  }
+}
+
+} // namespace
+
+std::string config_path() {
+  return folder_from("XDG_CONFIG_HOME", ".config") + "/cmdwake/config.toml";
+}
+
+Config parse_config(std::string_view text, const std::string& path) {
+  Config config;
+  try {
+    const auto document = parse_toml(text, path);
+    for (const auto& [key, value] : document.root().members()) {
+      try {
+        read_setting(key, value, config);
+      } catch (const std::invalid_argument& error) {
+        config.problems.push_back(format("{}: cannot use \"{}\": {}", path, key, error.what()));
+      }
+    }
+  } catch (const Error& error) {
+    config.problems.push_back(format("{}; no setting applies until you {}", error.what(), error.remedy()));
+  }
+  return config;
+}
+
+Config load_config() {
+  if (home_folder().empty() && environment("XDG_CONFIG_HOME").empty()) {
+    return {};
+  }
+  const auto path = config_path();
+  if (const auto text = read_file(path)) {
+    return parse_config(*text, path);
+  }
+  return errno == ENOENT || errno == ENOTDIR ? Config{}
+                                             : Config{.problems = {os_error("cannot read " + path).what()}};
+}
+
+std::string store_path(const std::string& given) {
+  const auto named = given.empty() ? environment("CMDWAKE_DB") : given;
+  return real_path(named.empty() ? folder_from("XDG_DATA_HOME", ".local/share") + "/cmdwake/audit.db"
+                                 : named);
+}
+
+std::string claude_folder() {
+  return folder_from("CLAUDE_CONFIG_DIR", ".claude");
+}
+std::string codex_folder() {
+  return folder_from("CODEX_HOME", ".codex");
+}
+
+} // namespace cmdwake
