@@ -1,0 +1,66 @@
+#pragma once
+
+#include "cmdwake/model/event.hpp"
+
+#include <memory>
+
+namespace cmdwake::sources {
+
+// What is known about a stream of bytes before reading it.
+struct Origin {
+  std::string name = "stdin"; // for messages
+  bool live = false;          // it arrives as it happens, so the clock gives its times
+  std::string agent;          // whose hook payloads these are; if empty, told by content
+  Time modified;              // for saved input without times
+  bool growing = false;       // it may still be being written, so a cut last record is no loss
+};
+
+// The agent's own file about a session, which may tell what a hook or a stream did not.
+struct SessionFile {
+  std::string agent;
+  std::string session;
+  std::string path;      // empty if it has to be found by the session's id
+  bool turn_over = true; // otherwise only a call has ended
+
+  bool operator==(const SessionFile&) const = default;
+};
+
+struct Tally {
+  std::uint64_t records = 0;    // in a format that we know
+  std::uint64_t unreadable = 0; // damaged, over a limit, or of the wrong shape
+  std::uint64_t ignored = 0;    // lines of text between the records
+  std::uint64_t first_ignored_line = 0;
+  Strings problems; // the first few, each with its line
+};
+
+// Turns bytes in any format that we know into events, telling the format by content. Does no I/O.
+// The events are not masked yet.
+class Reader {
+public:
+  explicit Reader(Origin origin);
+  ~Reader();
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+
+  void feed(std::string_view bytes);
+  void finish();
+  // Makes a gap for a loss that the caller found.
+  void report(const std::string& reason);
+
+  std::vector<Event> take_events();
+  std::vector<SessionFile> take_session_files();
+  // Heads of the hash chain, as SEQ:HASH, that a mirror or an export noted.
+  Strings take_heads();
+  const Tally& tally() const;
+  // Why nothing was read, once finished with no record.
+  std::string why_nothing() const;
+
+  // A reader that is given the first record and then everything from this offset on misses nothing.
+  std::uint64_t resume_offset() const;
+
+private:
+  class Implementation;
+  std::unique_ptr<Implementation> m_implementation;
+};
+
+} // namespace cmdwake::sources

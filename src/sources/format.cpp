@@ -1,0 +1,61 @@
+#include "format.hpp"
+
+namespace cmdwake::sources {
+
+void Context::begin_record(std::optional<Time> stated) {
+  m_estimated = !stated && !origin.live;
+  m_anchored = m_anchored || stated;
+  // A millisecond for each record keeps guesses in order.
+  m_clock = stated ? *stated : origin.live ? now() : std::min(m_clock + 1ms, k_latest);
+}
+
+void Context::estimate_from(std::string_view uuid) {
+  constexpr std::size_t k_uuid_size = 36;
+  constexpr std::size_t k_version_at = 14;
+  constexpr Time k_first_agent = from_millis(1'700'000'000'000);
+  if (!m_estimated || uuid.size() != k_uuid_size || uuid[k_version_at] != '7') {
+    return;
+  }
+  std::int64_t millis = 0;
+  for (const char byte : from_hex(replace_all(uuid.substr(0, k_version_at), "-", "")).substr(0, 6)) {
+    millis = millis * 256 + static_cast<unsigned char>(byte);
+  }
+  const auto time = from_millis(millis);
+  if (time > k_first_agent && time < now() + 24h && (!m_anchored || time > m_clock)) {
+    m_clock = time;
+    m_anchored = true;
+  }
+}
+
+Event Context::event(EventKind kind, std::string_view agent, Route route, std::string_view session) const {
+  return {.time = m_clock,
+          .kind = kind,
+          .estimated = m_estimated,
+          .agent = std::string{agent},
+          .route = route,
+          .session = std::string{session}};
+}
+
+void Context::emit(Event event, std::string_view id, std::string_view phase) {
+  event.key = fingerprint({event.agent, name_of(event.route), event.session, id, phase});
+  if (!event.session.empty()) {
+    last_session = event.session;
+    last_agent = event.agent;
+  }
+  events.push_back(std::move(event));
+}
+
+void Context::emit_call(Event event, std::string_view phase) {
+  const auto id = event.call;
+  emit(std::move(event), id, phase);
+}
+
+std::string Context::id_for(std::string_view record) {
+  if (origin.live) {
+    return to_hex(random_bytes(16));
+  }
+  const auto content = numeric_fingerprint({record});
+  return fingerprint({std::to_string(content), std::to_string(++m_occurrences[content])});
+}
+
+} // namespace cmdwake::sources

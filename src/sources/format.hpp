@@ -1,0 +1,82 @@
+#pragma once
+
+#include "cmdwake/sources/reader.hpp"
+#include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/json.hpp"
+
+#include <stdexcept>
+#include <unordered_map>
+
+namespace cmdwake::sources {
+
+// Thrown by a format for a record that is its own but cannot be used. It becomes a gap.
+struct BadRecord : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// What all formats share: the clock, the making of keys, and the place for results.
+class Context {
+public:
+  explicit Context(Origin source) : origin(std::move(source)), m_clock(origin.modified) {}
+
+  // Called before each record, with the time that it or its line states.
+  void begin_record(std::optional<Time> stated);
+  // A UUIDv7 starts with its own time, which beats the file's as a guess.
+  void estimate_from(std::string_view uuid);
+
+  // An event at the current record's time.
+  Event event(EventKind kind, std::string_view agent, Route route, std::string_view session) const;
+  // `id` and `phase` tell it from the other events of its route and session.
+  void emit(Event event, std::string_view id, std::string_view phase);
+  // The same, where the id is that of the event's call.
+  void emit_call(Event event, std::string_view phase);
+  // An id for a record that has none: new if it is live, else the same at each reading of the file.
+  std::string id_for(std::string_view record);
+
+  Origin origin;
+  std::vector<Event> events;
+  std::vector<SessionFile> session_files;
+  Strings heads;
+  std::string last_session; // to which a gap most likely belongs
+  std::string last_agent;
+
+private:
+  Time m_clock;
+  bool m_estimated = true;
+  bool m_anchored = false; // the input itself has given a time
+  std::unordered_map<std::int64_t, std::uint32_t> m_occurrences;
+};
+
+// Reads the records of one format, in order.
+class Format {
+public:
+  explicit Format(Context& context) : m_context(context) {}
+  virtual ~Format() = default;
+
+  virtual void read(Json record) = 0;
+  virtual void finish() {}
+  // Whether later records can be understood without those read so far, but for the first.
+  virtual bool at_rest() const { return true; }
+
+protected:
+  Context& m_context;
+};
+
+struct FormatEntry {
+  bool (*recognises)(Json record);
+  std::unique_ptr<Format> (*make)(Context& context);
+};
+
+template <typename Type>
+std::unique_ptr<Format> make_format(Context& context) {
+  return std::make_unique<Type>(context);
+}
+
+extern const FormatEntry k_portable;
+extern const FormatEntry k_hook_payload;
+extern const FormatEntry k_claude_transcript;
+extern const FormatEntry k_codex_stream;
+extern const FormatEntry k_codex_old_stream;
+extern const FormatEntry k_codex_rollout;
+
+} // namespace cmdwake::sources

@@ -1,0 +1,40 @@
+// Our own records: an export, a mirror file, or a mirror as a syslog daemon wrote it.
+#include "cmdwake/model/event_json.hpp"
+#include "cmdwake/util/format.hpp"
+#include "format.hpp"
+
+namespace cmdwake::sources {
+namespace {
+
+class Portable : public Format {
+public:
+  using Format::Format;
+
+  void read(Json record) override {
+    if (record["cmdwake"].integer() > k_portable_version) {
+      throw BadRecord{"a newer release of cmdwake wrote this record; upgrade to read it"};
+    }
+    if (const auto seq = record["seq"].integer(); seq && record["hash"].is_string()) {
+      m_context.heads.push_back(format("{}:{}", *seq, record["hash"].text()));
+    }
+    if (record["kind"].text() == "head") {
+      return;
+    }
+    auto event = from_portable(record);
+    if (!event) {
+      throw BadRecord{"an exported event lacks its key or its time"};
+    }
+    // An erasure speaks of event numbers that mean nothing in another store, and an erased event says
+    // nothing.
+    if (event->kind != EventKind::erasure && record["body"].is_object()) {
+      event->copied = true;
+      m_context.events.push_back(std::move(*event));
+    }
+  }
+};
+
+} // namespace
+
+const FormatEntry k_portable{is_portable, make_format<Portable>};
+
+} // namespace cmdwake::sources

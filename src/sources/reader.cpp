@@ -1,0 +1,210 @@
+#include "cmdwake/sources/reader.hpp"
+
+#include "cmdwake/sources/framer.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/unicode.hpp"
+#include "command_log.hpp"
+#include "format.hpp"
+
+#include <array>
+#include <utility>
+
+namespace cmdwake::sources {
+namespace {
+
+// The first that recognises a record reads it. Supporting another agent starts with a row here.
+constexpr std::array k_formats{&k_portable,     &k_claude_transcript, &k_codex_rollout,
+                               &k_codex_stream, &k_codex_old_stream,  &k_hook_payload};
+
+constexpr std::size_t k_sample_size = 65536;
+constexpr std::size_t k_max_problems = 5;
+constexpr std::uint64_t k_max_gaps = 100;
+
+std::optional<Time> time_in_prefix(std::string_view prefix) {
+  prefix.remove_prefix(std::min(prefix.find_first_not_of("[ \t"), prefix.size()));
+  return take_timestamp(prefix);
+}
+
+std::optional<Time> time_in_record(Json record) {
+  const auto value = record.any({"timestamp", "written_at", "logged_at", "time", "ts"});
+  if (const auto number = value.integer()) {
+    constexpr std::int64_t k_surely_millis = 100'000'000'000;
+    return checked_time(*number < k_surely_millis ? *number * 1000 : *number);
+  }
+  return parse_timestamp(value.text());
+}
+
+} // namespace
+
+class Reader::Implementation : public Framer::Listener {
+public:
+  explicit Implementation(Origin origin) : context(std::move(origin)), m_decided(context.origin.live) {}
+
+  void feed(std::string_view bytes) {
+    const auto sampled = bytes.substr(0, k_sample_size - sample.size());
+    sample += sampled;
+    if (!m_decided) {
+      if (sample.size() < k_sample_size) {
+        return;
+      }
+      decide();
+      bytes.remove_prefix(sampled.size());
+    }
+    pass_on(bytes);
+  }
+
+  void finish() {
+    if (!m_decided) {
+      decide();
+    }
+    if (m_log) {
+      tally.records = m_log->finish();
+      return;
+    }
+    if (!context.origin.growing || !m_framer.in_record() || tally.records == 0) {
+      m_framer.finish();
+    }
+    for (const auto& format : m_formats) {
+      if (format) {
+        format->finish();
+      }
+    }
+    end_gap();
+  }
+
+  void on_record(Json record, std::string_view prefix) override {
+    const auto* entry = std::ranges::find_if(
+        k_formats, [&](const FormatEntry* format) { return format->recognises(record); });
+    if (entry == k_formats.end()) {
+      // JSON inside another program's message is noise, like the rest of it.
+      trim(prefix).size() > 3 ? on_text() : on_damage("a JSON object is in no format that cmdwake knows");
+      return;
+    }
+    auto& format = m_formats[static_cast<std::size_t>(entry - k_formats.begin())];
+    if (!format) {
+      format = (*entry)->make(context);
+    }
+    end_gap();
+    const auto stated = time_in_record(record);
+    context.begin_record(stated ? stated : time_in_prefix(prefix));
+    try {
+      format->read(record);
+      ++tally.records;
+    } catch (const BadRecord& error) {
+      on_damage(error.what());
+    }
+    if (format->at_rest()) {
+      resume_offset = m_framer.offset();
+    }
+  }
+
+  void on_damage(const std::string& reason) override {
+    note_loss(format("line {}: {}", m_framer.line(), reason));
+  }
+
+  void on_text() override {
+    if (tally.ignored++ == 0) {
+      tally.first_ignored_line = m_framer.line();
+    }
+  }
+
+  void note_loss(const std::string& problem) {
+    if (++tally.unreadable <= k_max_problems) {
+      tally.problems.push_back(problem);
+    }
+    if (m_gap_size++ == 0) {
+      m_gap_reason = problem;
+    }
+  }
+
+  // Neighbouring losses make one gap, so that a file of rubbish does not make a million.
+  void end_gap() {
+    if (m_gap_size == 0 || (!context.origin.live && ++m_gaps > k_max_gaps)) {
+      return;
+    }
+    if (context.origin.live) {
+      context.begin_record(std::nullopt);
+    }
+    auto gap = context.event(EventKind::gap, context.last_agent, Route::hook, context.last_session);
+    gap.text = format("{}: {}{}", context.origin.name, m_gap_reason,
+                      m_gap_size == 1 ? "" : format(" (and {} more)", m_gap_size - 1));
+    const auto first_line =
+        before(sample, "\n"); // stands for the file, wherever it is kept and however it grows
+    context.emit(std::move(gap), context.id_for(std::string{first_line} + m_gap_reason), "gap");
+    m_gap_size = 0;
+  }
+
+  Context context;
+  Tally tally;
+  std::string sample;
+  std::uint64_t resume_offset = 0;
+
+private:
+  // A plain log's commands may hold JSON, so it has to be told apart before any framing.
+  void decide() {
+    m_decided = true;
+    if (is_command_log(sample, context.origin.name)) {
+      m_log.emplace(context, sample);
+    }
+    pass_on(sample);
+  }
+
+  void pass_on(std::string_view bytes) { m_log ? m_log->feed(bytes) : m_framer.feed(bytes); }
+
+  bool m_decided;
+  Framer m_framer{*this};
+  std::optional<CommandLog> m_log;
+  std::array<std::unique_ptr<Format>, k_formats.size()> m_formats;
+  std::string m_gap_reason;
+  std::uint64_t m_gap_size = 0;
+  std::uint64_t m_gaps = 0;
+};
+
+Reader::Reader(Origin origin) : m_implementation(std::make_unique<Implementation>(std::move(origin))) {}
+Reader::~Reader() = default;
+
+void Reader::feed(std::string_view bytes) {
+  m_implementation->feed(bytes);
+}
+void Reader::finish() {
+  m_implementation->finish();
+}
+
+void Reader::report(const std::string& reason) {
+  m_implementation->note_loss(reason);
+  m_implementation->end_gap();
+}
+
+std::vector<Event> Reader::take_events() {
+  return std::exchange(m_implementation->context.events, {});
+}
+std::vector<SessionFile> Reader::take_session_files() {
+  return std::exchange(m_implementation->context.session_files, {});
+}
+Strings Reader::take_heads() {
+  return std::exchange(m_implementation->context.heads, {});
+}
+const Tally& Reader::tally() const {
+  return m_implementation->tally;
+}
+std::uint64_t Reader::resume_offset() const {
+  return m_implementation->resume_offset;
+}
+
+std::string Reader::why_nothing() const {
+  const std::string_view sample = m_implementation->sample;
+  if (trim(sample).empty()) {
+    return "it is empty";
+  }
+  if (sample.starts_with("\x1f\x8b")) {
+    return "it is compressed with gzip; unpack it, as in `zcat FILE | cmdwake import -`";
+  }
+  if (contains(sample.substr(0, 16), '\0') ||
+      !is_utf8(sample.substr(0, sample.size() < k_sample_size ? npos : sample.rfind('\n') + 1))) {
+    return "it is not UTF-8 text; if it is UTF-16, convert it with `iconv -f UTF-16 -t UTF-8`";
+  }
+  return tally().problems.empty() ? "it holds no JSON object from Claude Code or Codex"
+                                  : tally().problems.front();
+}
+
+} // namespace cmdwake::sources
