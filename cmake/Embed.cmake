@@ -22,6 +22,7 @@ endforeach()
 string(APPEND embedded_text "};\nstd::span<const std::string_view> migrations() { return k_migrations; }\n")
 
 embed(derived_schema schema/derived.sql)
+embed(search_schema schema/search.sql)
 
 file(WRITE ${embedded_source}.new "${embedded_text}}\n")
 configure_file(${embedded_source}.new ${embedded_source} COPYONLY)

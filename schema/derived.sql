@@ -1,1 +1,62 @@
--- x
+-- Everything here follows from the journal, and `cmdwake rebuild` makes it again.
+-- Times are milliseconds since 1970 (UTC), lists are JSON arrays, and NULL means not known.
+
+CREATE TABLE calls (
+  id INTEGER PRIMARY KEY, time INTEGER NOT NULL, kind TEXT NOT NULL, command TEXT, targets TEXT,
+  tool TEXT NOT NULL, outcome TEXT NOT NULL, exit_code INTEGER, agent TEXT, session TEXT, repo TEXT,
+  time_estimated INTEGER, ended INTEGER, duration_ms INTEGER, background INTEGER, host TEXT,
+  subagent TEXT, turn INTEGER, cwd TEXT, branch TEXT, permission_mode TEXT, sandbox TEXT,
+  elsewhere INTEGER, observed INTEGER, understood INTEGER, commits INTEGER, commit_lines TEXT,
+  output_event INTEGER, sources TEXT, events TEXT, description TEXT, arguments TEXT, input TEXT
+);
+-- For spans of time, and the newest commands.
+CREATE INDEX calls_by_time ON calls (time, kind);
+-- For --session, neighbours, and the rule that looks back through a session.
+CREATE INDEX calls_by_session ON calls (session, time);
+-- For the calls that made commits.
+CREATE INDEX calls_committing ON calls (repo, time) WHERE commits;
+
+-- One lane's account of a call (see merge/pairing.hpp). `call` and `size` describe its group.
+CREATE TABLE sightings (
+  id INTEGER PRIMARY KEY, bucket INTEGER NOT NULL, lane INTEGER NOT NULL, time INTEGER, first INTEGER,
+  ended INTEGER, output INTEGER, exit_code INTEGER, by_subagent INTEGER, has_item INTEGER,
+  call INTEGER, size INTEGER, events TEXT
+);
+CREATE INDEX sightings_by_bucket ON sightings (bucket, lane);
+
+CREATE TABLE sessions (
+  id TEXT PRIMARY KEY, agent TEXT, repo TEXT, cwd TEXT, first INTEGER, last INTEGER, sources TEXT,
+  hooked_before_calls INTEGER, has_gaps INTEGER, last_call INTEGER, last_turn_end INTEGER,
+  running INTEGER, running_turn INTEGER
+) WITHOUT ROWID;
+
+-- One prompt may stand here once for each route that reported it.
+CREATE TABLE prompts (id INTEGER PRIMARY KEY, session TEXT, time INTEGER, turn INTEGER, text TEXT);
+CREATE INDEX prompts_by_session ON prompts (session, time);
+
+CREATE TABLE permissions (
+  session TEXT, time INTEGER, id INTEGER, turn INTEGER, subagent TEXT, permission_mode TEXT,
+  sandbox TEXT, network TEXT, PRIMARY KEY (session, time, id)
+) WITHOUT ROWID;
+
+CREATE TABLE gaps (time INTEGER, id INTEGER, agent TEXT, session TEXT, reason TEXT, PRIMARY KEY (time, id)) WITHOUT ROWID;
+
+-- The runs of Codex streams, against which a saved stream is matched.
+CREATE TABLE runs (session TEXT, id TEXT, first INTEGER, length INTEGER, PRIMARY KEY (session, id)) WITHOUT ROWID;
+
+-- Where calls ran, and how HEAD stood when a hook last looked.
+CREATE TABLE workplaces (
+  repo TEXT, host TEXT, elsewhere INTEGER, seen INTEGER, head TEXT, reflog_size INTEGER,
+  PRIMARY KEY (repo, host, elsewhere)
+) WITHOUT ROWID;
+
+CREATE TABLE moves (
+  id INTEGER PRIMARY KEY, repo TEXT, host TEXT, elsewhere INTEGER, position INTEGER, old_head TEXT,
+  new_head TEXT, time INTEGER, author TEXT, message TEXT, not_before INTEGER, noticed INTEGER
+);
+-- For the commits around a call, and for --commit.
+CREATE INDEX moves_by_position ON moves (repo, position);
+CREATE INDEX moves_by_head ON moves (new_head);
+
+-- What was pruned, by a digest of the session's id, so that an import does not bring it back.
+CREATE TABLE pruned (session INTEGER PRIMARY KEY, events_before INTEGER, output_before INTEGER);

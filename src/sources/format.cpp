@@ -37,7 +37,9 @@ Event Context::event(EventKind kind, std::string_view agent, Route route, std::s
 }
 
 void Context::emit(Event event, std::string_view id, std::string_view phase) {
-  event.key = fingerprint({event.agent, name_of(event.route), event.session, id, phase});
+  // A session's keys start alike, so that a batch of them touches few pages of the store's index.
+  event.key = fingerprint({event.session}).substr(0, 6) +
+              fingerprint({event.agent, name_of(event.route), event.session, id, phase}).substr(6);
   if (!event.session.empty()) {
     last_session = event.session;
     last_agent = event.agent;

@@ -53,6 +53,19 @@ bool is_utf8(std::string_view text) {
   return !any_character(text, [](Character character) { return !character.valid; });
 }
 
+void make_utf8(std::string& text) {
+  if (is_utf8(text)) {
+    return;
+  }
+  std::string valid;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto character = first_character(rest);
+    append_character(valid, character.code);
+    rest.remove_prefix(character.size);
+  }
+  text = std::move(valid);
+}
+
 std::string_view head_of(std::string_view text, std::size_t size) {
   while (size > 0 && size < text.size() && continues_character(text[size])) {
     --size;

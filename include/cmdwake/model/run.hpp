@@ -12,7 +12,7 @@ struct Run {
 };
 
 inline std::string key_in_run(std::string_view run, std::int64_t position) {
-  return fingerprint({"run", run, std::to_string(position)});
+  return fingerprint({run}).substr(0, 6) + fingerprint({"run", run, std::to_string(position)}).substr(6);
 }
 
 inline void set_run(Event& event, std::string_view run) {

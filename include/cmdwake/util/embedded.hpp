@@ -8,7 +8,7 @@ namespace cmdwake::embedded {
 
 // schema/NNN-*.sql, in order.
 std::span<const std::string_view> migrations();
-// schema/derived.sql
 std::string_view derived_schema();
+std::string_view search_schema();
 
 } // namespace cmdwake::embedded

@@ -17,6 +17,8 @@ struct Character {
 Character first_character(std::string_view text);
 void append_character(std::string& text, char32_t code);
 bool is_utf8(std::string_view text);
+// Replaces each byte that is not UTF-8 with U+FFFD.
+void make_utf8(std::string& text);
 constexpr std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }

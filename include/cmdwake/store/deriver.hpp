@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cmdwake/store/call_deriver.hpp"
+#include "cmdwake/util/progress.hpp"
+
+namespace cmdwake::store {
+
+// Turns events, in the journal's order, into the rows of schema/derived.sql.
+class Deriver {
+public:
+  Deriver(Database& database, SearchIndex* search) : m_database(database), m_calls(database, search) {}
+
+  void add(Seq seq, const Event& event);
+  // Whether the event tells anything that the store does not have from another route.
+  bool would_add_something(const Event& event);
+  void flush();
+
+  // Derives the whole journal into empty tables.
+  void add_all(const Progress& progress);
+
+private:
+  Session& session_of(const Event& event);
+  void note_in_session(Seq seq, const Event& event);
+  void note_place(Seq seq, const Event& event);
+
+  Database& m_database;
+  CallDeriver m_calls;
+  std::map<std::string, Session> m_sessions;
+  std::set<Workplace> m_places;
+};
+
+// The tables of schema/derived.sql.
+Strings derived_tables();
+// Drops everything derived, the search index too, and makes it again from the journal.
+void rebuild(Database& database, const Progress& progress);
+
+} // namespace cmdwake::store

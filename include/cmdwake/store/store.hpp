@@ -1,0 +1,75 @@
+#pragma once
+
+#include "cmdwake/store/files.hpp"
+#include "cmdwake/store/journal.hpp"
+#include "cmdwake/store/tables.hpp"
+#include "cmdwake/util/pattern.hpp"
+
+namespace cmdwake::store {
+
+// What SQL can settle about a call. Empty fields let everything through.
+struct CallFilter {
+  Time since = k_earliest;
+  Time until = k_latest;
+  Strings tools; // names or kinds, in lower case
+  bool shell_only = false;
+  std::string agent;
+  std::string session;
+  std::string repo;
+  std::optional<Outcome> outcome;
+  std::optional<Pattern> pattern;
+};
+
+// A store opened for reading. No snapshot outlives a method, since one that waits on a pager would make
+// the log grow. A store that does not exist reads as an empty one, and is not created.
+class Store {
+public:
+  explicit Store(const std::string& path);
+
+  bool exists() const { return m_exists; }
+  const std::string& path() const { return m_path; }
+
+  // The matching calls, oldest first; with `newest`, only the last so many.
+  std::vector<Moment> select(const CallFilter& filter, std::optional<std::size_t> newest = {});
+  std::uint64_t count(const CallFilter& filter);
+  // Those that still exist, in the same order.
+  std::vector<Call> calls(std::span<const Moment> moments);
+  // The call that an event is part of.
+  std::optional<Call> call_with_event(Seq seq);
+  // The time of the last event that a hook of this agent stored.
+  std::optional<Time> last_hooked(std::string_view agent);
+
+  std::string cursor(std::int64_t file);
+  // Writes a complete copy, which needs no other file.
+  void copy_to(const std::string& path);
+
+  Database& database() { return *m_database; }
+  Journal journal() { return Journal{*m_database}; }
+  Tables tables() { return Tables{*m_database}; }
+
+private:
+  void connect();
+  Statement rows_matching(const CallFilter& filter, std::string_view columns, std::string_view tail);
+
+  std::string m_path;
+  bool m_exists = false;
+  StoreFiles m_files;
+  std::optional<Database> m_database;
+};
+
+// Holds one snapshot for as long as it lives.
+class Snapshot {
+public:
+  explicit Snapshot(Database& database) : m_database(database) { m_database.run("SAVEPOINT reading"); }
+  ~Snapshot();
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+
+private:
+  Database& m_database;
+};
+
+// Fills an empty database with the tables of the current format.
+void create_schema(Database& database);
+
+} // namespace cmdwake::store

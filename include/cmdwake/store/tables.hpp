@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cmdwake/model/call.hpp"
+#include "cmdwake/model/commit.hpp"
+#include "cmdwake/model/run.hpp"
+#include "cmdwake/model/session.hpp"
+#include "cmdwake/store/database.hpp"
+
+#include <span>
+
+namespace cmdwake::store {
+
+// Reads and writes single rows of the derived tables.
+class Tables {
+public:
+  explicit Tables(Database& database) : m_database(database) {}
+
+  std::optional<Call> call(Seq id);
+  void put(const Call& call);
+
+  std::optional<Session> session(std::string_view id);
+  void put(const Session& session);
+  std::vector<Session> sessions(Time since, Time until);
+  // Up to `limit` ids that start with the prefix.
+  Strings sessions_starting(std::string_view prefix, int limit);
+  // The shortest prefix of at least eight characters that no other session shares.
+  std::string unique_prefix(std::string_view id);
+
+  // Both by time.
+  std::vector<Prompt> prompts(std::string_view session);
+  std::vector<Permissions> permissions(std::string_view session);
+
+  // A gap that belongs to no session or agent counts for all.
+  std::vector<Gap> gaps(Time since, Time until, std::string_view agent, std::string_view session);
+  std::vector<Run> runs(std::string_view session);
+
+  std::vector<Workplace> workplaces(std::string_view repo);
+  std::optional<HeadSighting> last_look(const Workplace& place);
+  // In the order in which they happened.
+  std::vector<HeadMove> moves(const Workplace& place, Time from, Time to);
+  std::vector<HeadMove> moves_to(const Workplace& place, std::string_view hash);
+  std::vector<HeadMove> moves_with_subject(const Workplace& place, std::string_view subject);
+  std::vector<Call> committing_calls(const Workplace& place, Time from, Time to);
+  // When a call first announced the commit.
+  std::optional<Time> announced(std::string_view repo, std::string_view hash);
+
+private:
+  template <typename... Values>
+  std::vector<HeadMove> moves_where(const Workplace& place, std::string_view condition,
+                                    const Values&... values);
+
+  Database& m_database;
+};
+
+} // namespace cmdwake::store

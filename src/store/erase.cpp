@@ -1,0 +1,88 @@
+#include "cmdwake/store/erase.hpp"
+
+#include "cmdwake/store/erasure.hpp"
+#include "cmdwake/util/format.hpp"
+
+namespace cmdwake::store {
+namespace {
+
+void scan_events(Database& database, ErasurePlan& plan, const Progress& progress,
+                 const std::function<bool(Seq, Event&)>& wanted) {
+  constexpr std::int64_t k_batch = 2000;
+  Journal journal{database};
+  for (const auto last = journal.head().seq; plan.scanned < last;) {
+    plan.scanned = journal.scan(plan.scanned, k_batch, [&](const JournalRow& row) {
+      if (auto event = row.event();
+          !row.body.empty() && event.kind != EventKind::erasure && wanted(row.seq, event)) {
+        plan.events.push_back(row.seq);
+      }
+    });
+    progress(static_cast<std::uint64_t>(plan.scanned), static_cast<std::uint64_t>(last));
+  }
+}
+
+// With no `edit`, the events' texts are dropped.
+void erase(Writer& writer, const ErasurePlan& plan, const Edit& edit, Erasure erasure,
+           const Progress& progress) {
+  constexpr std::size_t k_entries_per_event = 1000;
+  auto& journal = writer.journal();
+  writer.flush();
+  const auto note = [&] {
+    journal.append(erasure.to_event());
+    erasure = {.reason = erasure.reason};
+  };
+  for (const auto seq : plan.events) {
+    if (erasure.dropped.size() + erasure.replaced.size() == k_entries_per_event) {
+      note();
+    }
+    if (!edit) {
+      journal.erase(seq, nullptr);
+      if (erasure.dropped.empty() || erasure.dropped.back().second + 1 != seq) {
+        erasure.dropped.emplace_back(seq, seq);
+      }
+      erasure.dropped.back().second = seq;
+    } else if (auto event = journal.event(seq); event && edit(*event)) {
+      erasure.replaced.emplace_back(seq, seal_of(journal.erase(seq, &*event)));
+    }
+  }
+  note();
+  rebuild(writer.database(), progress);
+}
+
+} // namespace
+
+void plan_edits(Database& database, const Edit& edit, ErasurePlan& plan, const Progress& progress) {
+  scan_events(database, plan, progress, [&](Seq /*seq*/, Event& event) { return edit(event); });
+}
+
+ErasurePlan plan_prune(Database& database, Time before, bool output_only, const Progress& progress) {
+  ErasurePlan plan;
+  scan_events(database, plan, progress, [&](Seq /*seq*/, const Event& event) {
+    const auto call = event.is_about_a_call() ? CallDeriver::call_of(database, event) : std::nullopt;
+    if (database.value<std::optional<Time>>("SELECT time FROM calls WHERE id = ?", call)
+            .value_or(event.time) >= before) {
+      return false;
+    }
+    plan.sessions.insert(session_number(event.session));
+    return !output_only || !event.output.empty();
+  });
+  return plan;
+}
+
+void apply_edits(Writer& writer, const ErasurePlan& plan, const Edit& edit, const std::string& reason,
+                 const Progress& progress) {
+  erase(writer, plan, edit, {.reason = reason}, progress);
+}
+
+void apply_prune(Writer& writer, const ErasurePlan& plan, Time before, bool output_only,
+                 const Progress& progress) {
+  const Edit drop_output = [](Event& event) { return !std::exchange(event.output, {}).empty(); };
+  erase(writer, plan, output_only ? drop_output : Edit{},
+        {.reason = format("prune of {} before {}", output_only ? "output" : "events", rfc3339(before)),
+         .sessions = {plan.sessions.begin(), plan.sessions.end()},
+         .before = before,
+         .output_only = output_only},
+        progress);
+}
+
+} // namespace cmdwake::store

@@ -1,0 +1,133 @@
+#include "cmdwake/store/journal.hpp"
+
+#include "cmdwake/model/event_json.hpp"
+#include "cmdwake/util/compress.hpp"
+#include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/format.hpp"
+
+namespace cmdwake::store {
+namespace {
+
+constexpr std::size_t k_salt_size = 16;
+constexpr std::size_t k_digest_size = 32;
+
+std::string unpack(std::string_view frame) {
+  constexpr std::size_t k_max_output = std::size_t{16} << 20U;
+  return frame.empty() ? "" : decompress(frame, k_max_output).value_or("[cmdwake: this output is damaged]");
+}
+
+// The stored form of an event's texts, which a row's views point into.
+struct Texts {
+  std::string salt;
+  std::string body;
+  std::string output;
+
+  explicit Texts(const Event* event) {
+    if (event != nullptr) {
+      salt = random_bytes(k_salt_size);
+      body = encode_body(*event);
+      output = event->output.empty() ? "" : compress(event->output);
+    }
+  }
+};
+
+} // namespace
+
+std::string Head::text() const {
+  return format("{}:{}", seq, to_hex(hash));
+}
+
+std::optional<Head> Head::parse(std::string_view text) {
+  Head head{whole_integer(before(trim(text), ":")).value_or(-1), from_hex(after(trim(text), ":"))};
+  return head.seq >= 0 && head.hash.size() == k_digest_size ? std::optional{head} : std::nullopt;
+}
+
+std::string JournalRow::digests() const {
+  return sha256({salt, body}) + sha256({salt, output});
+}
+
+std::string JournalRow::chain_hash(std::string_view previous) const {
+  return sha256({previous, erased_digests.empty() ? digests() : std::string{erased_digests},
+                 format("{} {} {} {}", seq, to_hex(key), time, kind)});
+}
+
+Event JournalRow::event() const {
+  Event event{.key = to_hex(key),
+              .time = checked_time(time).value_or(k_earliest),
+              .kind = from_name<EventKind>(kind).value_or(EventKind::other)};
+  decode_body(JsonDocument{body}.root(), event);
+  event.output = unpack(output);
+  return event;
+}
+
+Head Journal::head() {
+  Head head;
+  m_database.query("SELECT seq, hash FROM journal ORDER BY seq DESC LIMIT 1").next(head.seq, head.hash);
+  return head;
+}
+
+bool Journal::has_key(std::string_view key) {
+  return m_database.value<bool>("SELECT 1 FROM journal WHERE key = ?", Blob{from_hex(key)});
+}
+
+Seq Journal::append(const Event& event) {
+  const auto previous = m_appended ? *m_appended : head();
+  const Texts texts{&event};
+  const auto key = from_hex(event.key);
+  const JournalRow row{.seq = previous.seq + 1,
+                       .key = key,
+                       .time = to_millis(event.time),
+                       .kind = name_of(event.kind),
+                       .salt = texts.salt,
+                       .body = texts.body,
+                       .output = texts.output};
+  m_appended = {row.seq, row.chain_hash(previous.hash)};
+  m_database.run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)", row.seq, Blob{key}, row.time,
+                 row.kind, Blob{m_appended->hash}, Blob{row.salt}, row.body, Blob{row.output});
+  return row.seq;
+}
+
+Seq Journal::scan(Seq seq, std::int64_t limit, const std::function<void(const JournalRow&)>& visit) {
+  auto rows = m_database.query("SELECT * FROM journal WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit);
+  JournalRow row{.seq = seq};
+  while (rows.next(row.seq, row.key, row.time, row.kind, row.hash, row.salt, row.erased_digests, row.body,
+                   row.output)) {
+    visit(row);
+  }
+  return row.seq;
+}
+
+std::optional<Event> Journal::event(Seq seq) {
+  std::optional<Event> event;
+  scan(seq - 1, 1, [&](const JournalRow& row) {
+    event = row.seq == seq && !row.body.empty() ? std::optional{row.event()} : std::nullopt;
+  });
+  return event;
+}
+
+std::optional<Event> Journal::event_with_key(std::string_view key) {
+  return event(m_database.value<Seq>("SELECT seq FROM journal WHERE key = ?", Blob{from_hex(key)}));
+}
+
+std::string Journal::output(Seq seq) {
+  return unpack(m_database.value<std::string>("SELECT output FROM journal WHERE seq = ?", seq));
+}
+
+std::optional<std::string> Journal::hash_at(Seq seq) {
+  return seq == 0
+             ? Head{}.hash
+             : m_database.value<std::optional<std::string>>("SELECT hash FROM journal WHERE seq = ?", seq);
+}
+
+std::string Journal::erase(Seq seq, const Event* event) {
+  std::string original;
+  scan(seq - 1, 1, [&](const JournalRow& row) {
+    original = row.erased_digests.empty() ? row.digests() : std::string{row.erased_digests};
+  });
+  const Texts texts{event}; // with a new salt, or the old digests would confirm a guess at what was erased
+  m_database.run("UPDATE journal SET salt = ?, erased_digests = ?, body = ?, output = ? WHERE seq = ?",
+                 Blob{texts.salt}, Blob{original}, texts.body, Blob{texts.output}, seq);
+  return JournalRow{.salt = texts.salt, .body = texts.body, .output = texts.output}.digests();
+}
+
+} // namespace cmdwake::store

@@ -1,0 +1,168 @@
+#include "cmdwake/store/search.hpp"
+
+#include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/unicode.hpp"
+
+#include <cstring>
+#include <unordered_set>
+
+namespace cmdwake::store {
+namespace {
+
+constexpr std::string_view k_texts =
+    "SELECT id, command, targets FROM calls WHERE id > ? ORDER BY id LIMIT ?";
+
+std::string text_of(std::string_view command, std::string_view targets) {
+  return command.empty() ? join(decode_list(targets), "\n") : std::string{command};
+}
+
+// Folded here rather than by SQLite, whose idea of letter case is older than RE2's. It also stops at a
+// NUL, and reads two non-characters as U+FFFD.
+std::string indexed_form(std::string_view text) {
+  auto folded = fold_case(text);
+  std::ranges::replace(folded, '\0', ' ');
+  return contains(folded, "\xEF\xBF")
+             ? replace_all(replace_all(folded, "\xEF\xBF\xBE", " "), "\xEF\xBF\xBF", " ")
+             : folded;
+}
+
+std::vector<std::string_view> trigrams_of(std::string_view text) {
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at == text.size() || (static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80U) {
+      starts.push_back(at);
+    }
+  }
+  std::vector<std::string_view> trigrams;
+  for (std::size_t i = 3; i < starts.size(); ++i) {
+    trigrams.push_back(text.substr(starts[i - 3], starts[i] - starts[i - 3]));
+  }
+  return trigrams;
+}
+
+// Trigrams that do not overlap narrow a search nearly as well, and there are a third as many to read.
+std::string all_of_expression(const Strings& literals) {
+  constexpr std::size_t k_max_terms = 12;
+  Strings terms;
+  for (const auto& literal : literals) {
+    const auto form = indexed_form(literal);
+    const auto trigrams = is_utf8(literal) ? trigrams_of(form) : std::vector<std::string_view>{};
+    for (std::size_t i = 0; i < trigrams.size() && terms.size() < k_max_terms; ++i) {
+      if (i % 3 == 0 || i + 1 == trigrams.size()) {
+        add_unique(terms, format("\"{}\"", replace_all(trigrams[i], "\"", "\"\"")));
+      }
+    }
+  }
+  return join(terms, " AND ");
+}
+
+} // namespace
+
+Seq SearchIndex::extent() {
+  if (!m_extent) {
+    m_extent = m_database.value<Seq>("SELECT last_id FROM search_extent");
+  }
+  return *m_extent;
+}
+
+bool SearchIndex::extend(std::int64_t at_least, std::int64_t at_most) {
+  constexpr std::int64_t k_bytes_per_call = 500; // so that long commands make a batch no slower
+  if (at_least > 0 &&
+      !m_database.value<bool>("SELECT 1 FROM calls WHERE id > ? LIMIT 1 OFFSET ?", extent(), at_least - 1)) {
+    return false;
+  }
+  auto last = extent();
+  std::int64_t count = 0;
+  std::int64_t bytes = 0;
+  {
+    auto rows = m_database.query(k_texts, last, at_most);
+    for (std::string_view command, targets;
+         bytes < at_most * k_bytes_per_call && rows.next(last, command, targets); ++count) {
+      if (const auto text = indexed_form(text_of(command, targets)); !text.empty()) {
+        m_database.run("INSERT INTO search (rowid, text) VALUES (?, ?)", last, text);
+        bytes += std::ssize(text);
+      }
+    }
+  }
+  m_database.run("UPDATE search_extent SET last_id = ?", last);
+  m_extent = last;
+  return count == at_most || bytes >= at_most * k_bytes_per_call;
+}
+
+void SearchIndex::before_change(Seq id, std::string_view new_text) {
+  if (id > extent()) {
+    return;
+  }
+  std::string command;
+  std::string targets;
+  m_database.query("SELECT command, targets FROM calls WHERE id = ?", id).next(command, targets);
+  if (text_of(command, targets) != new_text) {
+    m_database.run("INSERT OR IGNORE INTO search_stale VALUES (?)", id);
+  }
+}
+
+std::optional<std::vector<Seq>> SearchIndex::candidates(const Pattern& pattern) {
+  Strings alternatives;
+  for (const auto& literals : pattern.required_literals()) {
+    const auto expression = all_of_expression(literals);
+    if (expression.empty()) {
+      return std::nullopt;
+    }
+    alternatives.push_back(format("({})", expression));
+  }
+  if (alternatives.empty()) {
+    return std::nullopt;
+  }
+  std::vector<Seq> ids;
+  auto rows =
+      m_database.query("SELECT rowid FROM search WHERE search MATCH ? UNION ALL SELECT id FROM search_stale",
+                       join(alternatives, " OR "));
+  for (Seq id = 0; rows.next(id);) {
+    ids.push_back(id);
+  }
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+// Each call's trigrams are added to a checksum, and those that the index holds are taken from it.
+std::optional<Seq> SearchIndex::first_fault(const Progress& progress) {
+  const auto last = std::min(extent(), m_database.value<Seq>("SELECT max(seq) FROM journal"));
+  if (last < extent() || last < 0) {
+    return last + 1; // calls yet to come would never be indexed
+  }
+  std::vector<std::uint32_t> sums(static_cast<std::size_t>(last) + 1);
+  const auto secret = static_cast<std::uint64_t>(numeric_fingerprint({random_bytes(16)})) |
+                      1U; // so that no edit can be made to cancel out
+  const auto checksum = [&](std::string_view trigram) {
+    const auto mixed = std::hash<std::string_view>{}(trigram)*secret;
+    return static_cast<std::uint32_t>(((mixed ^ (mixed >> 32U)) * secret) >> 32U);
+  };
+
+  Seq id = 0;
+  auto rows = m_database.query(k_texts, 0, -1);
+  for (std::string_view command, targets; rows.next(id, command, targets) && id <= last;) {
+    const auto form = indexed_form(text_of(command, targets));
+    std::vector<std::uint32_t> checksums;
+    std::ranges::transform(trigrams_of(form), std::back_inserter(checksums), checksum);
+    std::ranges::sort(checksums);
+    std::for_each(checksums.begin(), std::unique(checksums.begin(), checksums.end()),
+                  [&](std::uint32_t sum) { sums[static_cast<std::size_t>(id)] += sum; });
+    progress(static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(last));
+  }
+
+  m_database.execute("CREATE VIRTUAL TABLE temp.search_terms USING fts5vocab(main, search, instance)");
+  auto terms = m_database.query("SELECT doc, term FROM temp.search_terms");
+  for (std::string_view term; terms.next(id, term);) {
+    sums[static_cast<std::size_t>(id < 0 || id > last ? 0 : id)] -= checksum(term);
+  }
+  for (auto stale = m_database.query("SELECT id FROM search_stale WHERE id BETWEEN 1 AND ?", last);
+       stale.next(id);) {
+    sums[static_cast<std::size_t>(id)] = 0;
+  }
+  const auto fault = std::ranges::find_if(sums, [](std::uint32_t sum) { return sum != 0; });
+  return fault == sums.end() ? std::nullopt : std::optional<Seq>{fault - sums.begin()};
+}
+
+} // namespace cmdwake::store

@@ -1,0 +1,135 @@
+#include "cmdwake/store/writer.hpp"
+
+#include "cmdwake/store/erasure.hpp"
+#include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/embedded.hpp"
+#include "cmdwake/util/format.hpp"
+
+namespace cmdwake::store {
+
+int current_version() {
+  return static_cast<int>(embedded::migrations().size());
+}
+
+int checked_version(Database& database) {
+  const int version = database.value<int>("PRAGMA user_version");
+  if (version > current_version() || version < 0) {
+    throw StoreError{
+        StoreError::Kind::refused, database.path(),
+        format("a newer release wrote it (format {}; this one reads up to {})", version, current_version()),
+        "upgrade cmdwake, or choose another store with --db; the file was not changed"};
+  }
+  return version;
+}
+
+const std::string& Writer::prepare_files(const std::string& path) {
+  m_files.lock(m_deadline);
+  m_found = m_files.inspect();
+  if (m_found != StoreFiles::State::present) {
+    m_files.start_afresh();
+  }
+  return path;
+}
+
+Writer::Writer(const std::string& path, Duration patience)
+    : m_deadline(patience), m_files(path), m_database(prepare_files(path), Database::Access::write) {
+  m_database.set_patience(
+      std::max(m_deadline.left(), 1ms)); // for a writer that is not ours, such as the sqlite3 shell
+  const int version = checked_version(m_database);
+  if (version < current_version()) {
+    migrate(version);
+  }
+  if (version < current_version() || m_found != StoreFiles::State::present) {
+    m_files.expect_mark(m_database.value<std::string>("SELECT mark FROM epoch"));
+  }
+  // The second also mends a store whose maker was killed just before this step, or a copy of one.
+  m_database.execute("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = OFF; "
+                     "PRAGMA cache_size = -32000; BEGIN IMMEDIATE");
+
+  if (m_found == StoreFiles::State::deleted || m_found == StoreFiles::State::replaced) {
+    append({.key = to_hex(random_bytes(16)),
+            .time = now(),
+            .kind = EventKind::gap,
+            .text = format("the store was {}, so earlier events may be missing; `cmdwake import` restores "
+                           "what a mirror or the agents' logs hold",
+                           m_found == StoreFiles::State::deleted ? "deleted" : "replaced by another file")});
+  }
+}
+
+void Writer::migrate(int version) {
+  // Until this commits, a new store is not in WAL mode, so that its header says whose it is.
+  m_database.execute("PRAGMA page_size = 4096; BEGIN IMMEDIATE");
+  for (const auto migration : embedded::migrations().subspan(static_cast<std::size_t>(version))) {
+    m_database.execute(std::string{migration});
+  }
+  if (version == 0) {
+    m_database.run("INSERT INTO epoch VALUES (?)", StoreFiles::new_mark());
+  }
+  rebuild(m_database, no_progress);
+  m_database.execute(format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT", k_application_id,
+                            current_version()));
+}
+
+Writer::Result Writer::append(Event event, bool may_be_old) {
+  if (m_journal.has_key(event.key)) {
+    return Result::known;
+  }
+  if (may_be_old) {
+    Time events_before;
+    Time output_before;
+    m_database
+        .query("SELECT events_before, output_before FROM pruned WHERE session = ?",
+               session_number(event.session))
+        .next(events_before, output_before);
+    if (event.time < events_before && event.kind != EventKind::erasure) {
+      return Result::pruned;
+    }
+    event.output.resize(event.time < output_before ? 0 : event.output.size());
+  }
+  if (event.optional && !m_deriver.would_add_something(event)) {
+    return Result::redundant;
+  }
+  m_deriver.add(m_journal.append(event), event);
+  return Result::stored;
+}
+
+void Writer::commit() {
+  // Each process reads the whole log on opening, and each checkpoint syncs. This balances the two.
+  constexpr int k_checkpoint_frames = 128;
+  flush();
+  m_database.execute("COMMIT");
+  if (m_database.log_frames() >= k_checkpoint_frames) {
+    try {
+      m_database.set_patience(0ms);
+      checkpoint();
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): the events are safe in the log, and the next
+                             // writer tries again
+    }
+  }
+}
+
+bool Writer::checkpoint() {
+  // While the file is behind the log's mark, it may catch up at any time, so that mark must stay.
+  if (m_database.value<std::string>("SELECT mark FROM epoch") == m_files.mark_on_disk()) {
+    const auto mark = StoreFiles::new_mark();
+    m_files.expect_mark(mark);
+    m_database.run("UPDATE epoch SET mark = ?", mark);
+  }
+  return m_database.checkpoint();
+}
+
+bool Writer::commit_and_compact() {
+  flush();
+  m_database.set_patience(10s);
+  m_database.execute("COMMIT; VACUUM");
+  return checkpoint();
+}
+
+std::string Writer::cursor(std::int64_t file) {
+  return m_database.value<std::string>("SELECT state FROM cursors WHERE file = ?", file);
+}
+void Writer::set_cursor(std::int64_t file, std::string_view state) {
+  m_database.run("REPLACE INTO cursors VALUES (?, ?)", file, state);
+}
+
+} // namespace cmdwake::store
