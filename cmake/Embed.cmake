@@ -23,6 +23,9 @@ string(APPEND embedded_text "};\nstd::span<const std::string_view> migrations() 
 
 embed(derived_schema schema/derived.sql)
 embed(search_schema schema/search.sql)
+embed(review_page src/render/review.html)
+embed(popular_on_pypi src/review/data/pypi-popular.txt)
+embed(popular_on_npm src/review/data/npm-popular.txt)
 
 file(WRITE ${embedded_source}.new "${embedded_text}}\n")
 configure_file(${embedded_source}.new ${embedded_source} COPYONLY)

@@ -117,6 +117,12 @@ std::unordered_set<std::string> Repository::unreachable(const Strings& hashes) c
   return {lines.begin(), lines.end()};
 }
 
+std::unordered_set<std::string> Repository::all_reachable() const {
+  const auto lines =
+      lines_of(run({"rev-list", "--ignore-missing", "--branches", "--tags", "--remotes", "HEAD", "--"}));
+  return {lines.begin(), lines.end()};
+}
+
 std::map<std::string, Strings> Repository::changed_files(const Strings& hashes) const {
   std::map<std::string, Strings> files;
   const auto fields =

@@ -60,11 +60,7 @@ public:
     }
   }
 
-  void finish() override {
-    if (!m_context.origin.growing) {
-      end_turn();
-    }
-  }
+  void finish() override { end_turn(); }
 
   bool at_rest() const override { return m_open.empty() && m_typed.empty(); }
 
@@ -176,8 +172,9 @@ private:
     if (m_record["type"].text() == "user") {
       m_turn = m_record.any({"turnPromptId", "promptId"}).text();
     }
-    if (m_record["permissionMode"]) {
-      m_permission_mode = m_record["permissionMode"].text();
+    if (const auto mode = m_record["permissionMode"].text(); !mode.empty() && mode != m_permission_mode) {
+      m_permission_mode = mode;
+      m_context.emit(placed(EventKind::context), record_id(), "context");
     }
     if (m_record["isSidechain"].is_true() ||
         m_record["parent_tool_use_id"]) { // the parent's words to a sub-agent

@@ -90,7 +90,7 @@ Survey survey(std::string_view sample) {
 
 } // namespace
 
-bool is_command_log(std::string_view sample, std::string_view file_name) {
+bool is_command_log(std::string_view sample, const Origin& origin) {
   const auto start = trim(without_byte_order_mark(sample));
   if (start.empty() || starts_with_any(start, {"{", "[{", "[\n", "[\r", "#!"}) ||
       contains(sample.substr(0, 16), '\0') || !is_utf8(sample.substr(0, sample.rfind('\n') + 1))) {
@@ -98,11 +98,12 @@ bool is_command_log(std::string_view sample, std::string_view file_name) {
   }
   const auto found = survey(sample);
   const bool named_so =
-      contains_any(lower(base_name(file_name)), {"command-log", "command_log", "commands.log"});
+      contains_any(lower(base_name(origin.name)), {"command-log", "command_log", "commands.log"});
   const bool starts_so =
       looks_like_command(found.first) && !contains(sample, "\n{\""); // a long heredoc may follow
-  return named_so || starts_so ||
-         (found.commands > 0 && found.commands * 3 >= found.entries && !contains(sample, "\n{\"type\""));
+  const bool mostly_so = found.commands > 0 && found.commands * 3 >= found.entries &&
+                         !contains_any(sample, {"\n{\"type\"", "{\"cmdwake\":"});
+  return named_so || (origin.chosen && (starts_so || mostly_so));
 }
 
 CommandLog::CommandLog(Context& context, std::string_view sample) : m_context(context) {

@@ -5,7 +5,7 @@
 namespace cmdwake::sources {
 
 // Whether the start of a file is the text that `jq -r .tool_input.command >> FILE` writes.
-bool is_command_log(std::string_view sample, std::string_view file_name);
+bool is_command_log(std::string_view sample, const Origin& origin);
 
 // Reads such a file. Nothing marks where a command of several lines ends, so it goes by the times at
 // the start of entries if the log has them, and else by open quotes, brackets, blocks and heredocs.

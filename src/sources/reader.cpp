@@ -61,9 +61,11 @@ public:
       tally.records = m_log->finish();
       return;
     }
-    if (!context.origin.growing || !m_framer.in_record() || tally.records == 0) {
-      m_framer.finish();
-    }
+    end_gap();
+    const auto before_last = tally.records;
+    const bool unfinished = context.origin.growing && m_framer.in_record() && tally.records > 0;
+    m_framer.finish();
+    m_gap_size = unfinished && tally.records == before_last ? 0 : m_gap_size;
     for (const auto& format : m_formats) {
       if (format) {
         format->finish();
@@ -143,7 +145,7 @@ private:
   // A plain log's commands may hold JSON, so it has to be told apart before any framing.
   void decide() {
     m_decided = true;
-    if (is_command_log(sample, context.origin.name)) {
+    if (is_command_log(sample, context.origin)) {
       m_log.emplace(context, sample);
     }
     pass_on(sample);

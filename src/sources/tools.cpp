@@ -132,6 +132,9 @@ void describe_call(Event& event, std::string_view tool, Json input) {
     if (const auto folder = input["workdir"].text(); !folder.empty()) {
       event.cwd = resolve_path(event.cwd, folder);
     }
+    if (input["dangerouslyDisableSandbox"].is_true()) {
+      event.arguments = k_sandbox_override;
+    }
     event.background = input["run_in_background"].is_true() || tool == "Monitor";
     describe_command(event, command_of(input.any({"command", "cmd"})));
   } else if (tool == "apply_patch") {

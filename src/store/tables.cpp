@@ -119,6 +119,26 @@ std::string Tables::unique_prefix(std::string_view id) {
       id.size() <= 20 ? id : id.substr(0, size + (id[std::min(size, id.size()) - 1] == '-' ? 1 : 0))};
 }
 
+bool Tables::has_sandboxed_call(std::string_view session) {
+  return m_database.value<bool>("SELECT 1 FROM calls WHERE session = ? AND sandbox = 'on'", session);
+}
+
+bool Tables::has_call_between(std::string_view session, Time from, const Moment& to) {
+  return m_database.value<bool>(
+      "SELECT 1 FROM calls WHERE session = ?1 AND time BETWEEN ?2 AND ?3 AND (time < ?3 OR id < ?4)", session,
+      from, to.time, to.id);
+}
+
+std::optional<std::pair<Time, Time>> Tables::watched(const Workplace& place) {
+  const auto last = last_look(place);
+  const auto first = !last || last->reflog_size == 0
+                         ? std::nullopt
+                         : m_database.value<std::optional<Time>>(
+                               format("SELECT noticed FROM moves WHERE {} ORDER BY position", k_in_place),
+                               place.repo, place.host, place.elsewhere);
+  return first ? std::optional{std::pair{*first, last->time}} : std::nullopt;
+}
+
 std::vector<Prompt> Tables::prompts(std::string_view session) {
   return all<Prompt>(m_database.query(
       "SELECT id, time, turn, text FROM prompts WHERE session = ? ORDER BY time, id", session));
@@ -166,7 +186,7 @@ std::vector<HeadMove> Tables::moves(const Workplace& place, Time from, Time to) 
   return moves_where(place, "WHERE position BETWEEN ?4 AND ?5", from, to);
 }
 std::vector<HeadMove> Tables::moves_to(const Workplace& place, std::string_view hash) {
-  return moves_where(place, "INDEXED BY moves_by_head WHERE new_head = ?4", hash);
+  return moves_where(place, "INDEXED BY moves_by_head WHERE new_head >= ?4 AND new_head < ?4 || 'g'", hash);
 }
 
 std::vector<HeadMove> Tables::moves_with_subject(const Workplace& place, std::string_view subject) {

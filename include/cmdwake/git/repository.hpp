@@ -32,6 +32,7 @@ public:
   std::vector<CommitDetails> log(Time from, Time to) const;
   // A set that holds those of these commits that no branch or tag leads to.
   std::unordered_set<std::string> unreachable(const Strings& hashes) const;
+  std::unordered_set<std::string> all_reachable() const;
   // By hash, the paths that each commit changed, relative to the root.
   std::map<std::string, Strings> changed_files(const Strings& hashes) const;
 

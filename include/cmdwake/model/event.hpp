@@ -60,6 +60,12 @@ constexpr auto names_of(Outcome /*unused*/) {
 // The description of a command that the person ran from the agent's prompt. No prompt led to it.
 inline constexpr std::string_view k_typed_by_user = "typed by the user";
 
+// The arguments of a command for which the agent asked to leave the sandbox.
+inline constexpr std::string_view k_sandbox_override = R"({"dangerouslyDisableSandbox":true})";
+
+// What stands for a secret: this, the rule's id, and a bracket.
+inline constexpr std::string_view k_mask_start = "[redacted:";
+
 // One agent-neutral fact: a row of the journal. Empty means not known. docs/store.md lists the fields
 // that each kind uses.
 struct Event {

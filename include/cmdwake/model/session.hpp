@@ -9,6 +9,11 @@ struct Prompt {
   Time time;
   std::optional<std::int64_t> turn;
   std::string text;
+
+  // Whether this is the earlier one again, as another route reported it.
+  bool repeats(const Prompt& earlier) const {
+    return text == earlier.text && (turn && earlier.turn ? turn == earlier.turn : time - earlier.time < 5s);
+  }
 };
 
 // What an agent was allowed to do from some time on.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmdwake/util/text.hpp"
+#include "cmdwake/model/event.hpp"
 
 #include <span>
 
@@ -37,7 +37,5 @@ struct TokenFormat {
 std::span<const TokenFormat> token_formats();
 
 void find_tokens(std::string_view text, Spans& found);
-
-inline constexpr std::string_view k_mask_start = "[redacted:";
 
 } // namespace cmdwake::redact

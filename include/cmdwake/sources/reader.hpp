@@ -12,7 +12,8 @@ struct Origin {
   bool live = false;          // it arrives as it happens, so the clock gives its times
   std::string agent;          // whose hook payloads these are; if empty, told by content
   Time modified;              // for saved input without times
-  bool growing = false;       // it may still be being written, so a cut last record is no loss
+  bool growing = false;       // it may still be being written, so a cut last record makes no gap
+  bool chosen = true;         // the user named it, so it is a plain log if it looks like one
 };
 
 // The agent's own file about a session, which may tell what a hook or a stream did not.

@@ -26,6 +26,9 @@ public:
   // The shortest prefix of at least eight characters that no other session shares.
   std::string unique_prefix(std::string_view id);
 
+  bool has_sandboxed_call(std::string_view session);
+  bool has_call_between(std::string_view session, Time from, const Moment& to);
+
   // Both by time.
   std::vector<Prompt> prompts(std::string_view session);
   std::vector<Permissions> permissions(std::string_view session);
@@ -38,6 +41,9 @@ public:
   std::optional<HeadSighting> last_look(const Workplace& place);
   // In the order in which they happened.
   std::vector<HeadMove> moves(const Workplace& place, Time from, Time to);
+  // From when to when hooks have watched the place's reflog.
+  std::optional<std::pair<Time, Time>> watched(const Workplace& place);
+  // `hash` may be abbreviated.
   std::vector<HeadMove> moves_to(const Workplace& place, std::string_view hash);
   std::vector<HeadMove> moves_with_subject(const Workplace& place, std::string_view subject);
   std::vector<Call> committing_calls(const Workplace& place, Time from, Time to);

@@ -10,5 +10,10 @@ namespace cmdwake::embedded {
 std::span<const std::string_view> migrations();
 std::string_view derived_schema();
 std::string_view search_schema();
+std::string_view review_page();
+
+// Package names, one to a line, most downloaded first.
+std::string_view popular_on_pypi();
+std::string_view popular_on_npm();
 
 } // namespace cmdwake::embedded

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cmdwake/record/log_files.hpp"
+#include "cmdwake/record/recorder.hpp"
+#include "cmdwake/util/progress.hpp"
+
+namespace cmdwake::record {
+
+struct ImportSummary {
+  std::uint64_t files = 0;
+  std::uint64_t failed_files = 0;  // of which nothing could be read
+  std::uint64_t skipped_files = 0; // found in a folder, and no log
+  std::uint64_t new_events = 0;
+  std::uint64_t new_calls = 0;
+  std::uint64_t known_events = 0;
+  std::uint64_t pruned_events = 0;
+  std::uint64_t unreadable_records = 0;
+  std::uint64_t ignored_lines = 0;
+};
+
+struct ImportOptions {
+  std::string store;
+  std::string repo;
+  Progress progress = no_progress;
+  std::function<void(const Error&)> on_problem;
+};
+
+// Records saved logs in short transactions, so that hooks keep working and an interrupted import can be
+// run again. A bad file is reported and the others go on; only a failing store throws.
+ImportSummary import_files(const std::vector<LogFile>& files, const ImportOptions& options,
+                           const Config& config);
+
+} // namespace cmdwake::record

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cmdwake/sources/reader.hpp"
+#include "cmdwake/util/file.hpp"
+
+namespace cmdwake::record {
+
+struct LogFile {
+  std::string path; // "-" for stdin
+  std::uint64_t size = 0;
+  bool chosen = true; // named by the user, rather than found in a folder
+};
+
+// The files under these paths. Those that do not exist are kept, so that reading them says so.
+std::vector<LogFile> files_under(const Strings& paths);
+
+// The folders in which the agents keep their transcripts and rollouts, whether they exist or not.
+Strings agent_log_folders(std::string_view agent = {});
+
+bool has_log_name(std::string_view path);
+
+// Throws if the file cannot be read.
+File open_log(const LogFile& log);
+
+// Feeds a file to the reader, unpacking zstd, and calls `after_each` with the size of each piece read.
+// The last call follows the reader's `finish`.
+void read_log(const File& file, const std::string& name, sources::Reader& reader,
+              const std::function<void(std::size_t)>& after_each);
+
+} // namespace cmdwake::record

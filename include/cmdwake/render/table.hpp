@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cmdwake/render/terminal.hpp"
+#include "cmdwake/timeline/entry.hpp"
+
+#include <map>
+
+namespace cmdwake::render {
+
+// The timeline for people: one row for each call, under its day, its prompt and the commit before it.
+class Table : public timeline::Listener {
+public:
+  // `label_of` gives a session's unique prefix; `last_id` sets the width of the first column.
+  Table(Terminal& out, std::function<std::string(const std::string&)> label_of, Seq last_id);
+
+  void on_call(const timeline::Entry& entry) override;
+  void on_commit(const Commit& commit, bool opening) override;
+  void on_gap(const Gap& gap) override;
+
+  // Only the call's row, for views that group calls in their own way.
+  void print_row(const timeline::Entry& entry);
+
+private:
+  void print_heading(Time time, const std::string& place);
+  void print_commit(const Commit& commit);
+
+  Terminal& m_out;
+  std::function<std::string(const std::string&)> m_label_of;
+  std::size_t m_id_width;
+  std::string m_day;
+  std::string m_place;
+  std::string m_repo;
+  std::optional<std::pair<std::string, Seq>> m_prompt; // the session and the prompt last named
+  std::optional<Commit> m_opening;                     // waits for the next call's heading
+};
+
+} // namespace cmdwake::render

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "cmdwake/config/config.hpp"
+#include "cmdwake/review/installs.hpp"
+#include "cmdwake/review/reach.hpp"
+
+#include <functional>
+#include <map>
+#include <span>
+
+namespace cmdwake::review {
+
+enum class Severity { low, medium, high };
+constexpr auto names_of(Severity /*unused*/) {
+  return names("low", "medium", "high");
+}
+
+// What the rules need to know beyond the call. The functions are asked only when it matters.
+struct Surroundings {
+  std::string home;
+  std::string project; // empty if not known
+  std::function<std::string()> output = [] { return std::string{}; };
+  std::function<bool()> opens_prompt_with_secret = [] { return false; };
+  std::function<bool()> session_has_sandbox = [] { return false; };
+  // The secret file that the session read last before this call, and whether it has used the network since.
+  std::function<std::pair<std::string, bool>()> earlier_secret = [] {
+    return std::pair<std::string, bool>{};
+  };
+};
+
+// Everything that a rule may look at.
+struct Facts {
+  const Call& call;
+  const Surroundings& around;
+  const Strings& own_files; // of the store and the mirror
+  shell::CommandLine line;
+  Reach reach;
+  Installs installs;
+};
+
+struct Rule {
+  std::string_view id;
+  Severity severity;
+  std::string_view reason;
+  void (*check)(const Facts& facts, Strings& messages);
+  // Commands run in /home/dev/site. What follows a line of "---" is their output.
+  std::string_view example;
+  std::string_view near_miss;
+};
+std::span<const Rule> rules();
+
+struct Finding {
+  const Rule* rule;
+  std::string message;
+};
+
+struct Assessment {
+  Strings targets;
+  std::vector<Package> packages;
+  std::vector<Finding> findings; // the most severe first
+
+  bool flagged() const { return !findings.empty() && findings.front().rule->severity >= Severity::medium; }
+};
+
+// Judges calls when they are asked about, so that better rules and lists apply to old history.
+class Assessor {
+public:
+  Assessor(const Config& config, const std::string& store);
+
+  Assessment assess(const Call& call, const Surroundings& around);
+  // The packages of a command that is about to run, each compared with the lists.
+  std::vector<Package> packages_of(std::string_view command);
+
+  // Without the rules: what the call names.
+  static Reach reach(const Call& call, std::string_view home);
+
+private:
+  void compare_with_lists(std::vector<Package>& packages);
+
+  const Config& m_config;
+  Strings m_own_files;
+  std::map<std::string, std::pair<bool, std::string>> m_compared; // by ecosystem and name
+};
+
+// The first key, credentials or .env file that is read or named; empty if none is.
+std::string secret_read(const Reach& reach);
+
+} // namespace cmdwake::review

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cmdwake/util/text.hpp"
+
+namespace cmdwake::review {
+
+// A registry's popular names, and which of them an unlisted name could be mistaken for. It works on the
+// embedded text as it is: the guard asks about a name or two, and building an index would cost more.
+class NameList {
+public:
+  // `names` is one to a line, most popular first. Only the first `protected_count` are compared.
+  NameList(std::string_view names, bool pypi, std::size_t protected_count)
+      : m_names(names), m_pypi(pypi), m_protected(protected_count) {}
+
+  bool has(std::string_view name) const;
+  // The most popular name that this one resembles; empty for a listed name.
+  std::string looks_like(std::string_view name) const;
+
+private:
+  std::string_view m_names;
+  bool m_pypi;
+  std::size_t m_protected;
+};
+
+// Null for an ecosystem that has no list.
+const NameList* popular_names(std::string_view ecosystem);
+
+// How far down each list names are protected. docs/review.md gives the measurements behind these.
+inline constexpr std::size_t k_protected_on_pypi = 5000;
+inline constexpr std::size_t k_protected_on_npm = 5000;
+
+// As PEP 503 says.
+std::string normalise_for_pypi(std::string_view name);
+
+} // namespace cmdwake::review

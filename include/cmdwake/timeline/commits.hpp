@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cmdwake/git/repository.hpp"
+#include "cmdwake/timeline/boundaries.hpp"
+
+#include <map>
+
+namespace cmdwake::timeline {
+
+// Fills in what only the repository knows about commits, with a few runs of git for many of them.
+class CommitLookup {
+public:
+  void complete(const std::vector<Commit*>& commits, bool count_files);
+
+private:
+  void complete_in(const std::string& repo, const std::vector<Commit*>& commits, bool count_files);
+
+  // Asking about old commits walks most of the history, so from the third time on it is kept.
+  struct Reachable {
+    int times_asked = 0;
+    std::unordered_set<std::string> all;
+  };
+  std::map<std::string, Reachable> m_reachable;
+};
+
+// As far as the boundary itself tells, which is all there is once the repository is gone.
+Commit commit_at(const Boundary& boundary, const std::string& repo);
+
+} // namespace cmdwake::timeline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cmdwake/model/call.hpp"
+#include "cmdwake/model/commit.hpp"
+#include "cmdwake/review/assess.hpp"
+
+namespace cmdwake::timeline {
+
+// A call with all that is worked out about it when asked.
+struct Entry {
+  Call call;
+  std::string prompt;
+  Seq prompt_id = 0;
+  std::string network; // "on" or "off", where the agent says
+  std::string project; // the folder that it was working in
+  std::string commit;
+  bool commit_estimated = false;
+  review::Assessment assessment;
+  bool neighbour = false; // shown only for being next to a match
+};
+
+// Receives a timeline in order.
+class Listener {
+public:
+  virtual ~Listener() = default;
+  virtual void on_call(const Entry& entry) = 0;
+  // An `opening` commit is the one before the next call, rather than the one after an earlier call.
+  virtual void on_commit(const Commit& /*commit*/, bool /*opening*/) {}
+  virtual void on_gap(const Gap& /*gap*/) {}
+};
+
+} // namespace cmdwake::timeline

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "cmdwake/git/work_tree.hpp"
+#include "cmdwake/store/tables.hpp"
+#include "cmdwake/timeline/boundaries.hpp"
+
+#include <set>
+
+namespace cmdwake::timeline {
+
+// The commit boundaries of one workplace. It loads only the span of time that it is asked about, widening
+// it by multiples, so that a question about today costs the same after a year.
+class History {
+public:
+  History(store::Tables tables, Workplace place);
+
+  // The commits that the call made, or else the next one; empty if there is none yet. The first is its own.
+  std::vector<Boundary> after(const Call& call);
+  std::optional<Boundary> before(const Moment& moment);
+
+  // The hashes under which these commits, or earlier versions of them, are boundaries.
+  struct Trace {
+    std::set<std::string> hashes;
+    Strings untraced;
+    Time from = k_latest; // the calls that led to them lie in this span
+    Time to = k_earliest;
+  };
+  Trace trace(const Strings& hashes);
+
+private:
+  void cover(Time from, Time to);
+  Evidence gather(Time from, Time to);
+  std::vector<HeadMove> moves_to(const std::string& hash);
+  Strings rebased_from(const git::CommitDetails& commit);
+
+  store::Tables m_tables;
+  Workplace m_place;
+  git::Repository m_repository;
+  bool m_exists = false;
+  std::vector<HeadMove> m_reflog;
+  std::multimap<std::string_view, const HeadMove*> m_reflog_by_hash; // filled when first needed
+  std::vector<HeadMove> m_unrecorded;                                // since a hook last looked
+  std::optional<std::pair<Time, Time>> m_told;                       // when reflogs say what happened
+
+  std::optional<std::pair<Time, Time>> m_covered;
+  std::vector<Boundary> m_boundaries;
+};
+
+// Whether there is still a work tree with this root.
+bool repository_exists(const std::string& root);
+
+} // namespace cmdwake::timeline

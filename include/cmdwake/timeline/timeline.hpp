@@ -1,0 +1,68 @@
+#pragma once
+
+#include "cmdwake/timeline/commits.hpp"
+#include "cmdwake/timeline/describer.hpp"
+#include "cmdwake/timeline/history.hpp"
+#include "cmdwake/util/progress.hpp"
+
+namespace cmdwake::timeline {
+
+struct Question {
+  store::CallFilter filter;
+  // These need each call to be read and judged.
+  Strings paths; // spellings of one file or folder
+  bool flagged = false;
+  Strings rules;
+  std::optional<std::set<std::string>> commits;
+
+  std::optional<std::size_t> limit; // the newest so many
+  std::size_t context = 0;
+
+  bool needs_judging() const { return !paths.empty() || flagged || !rules.empty() || commits; }
+};
+
+struct Selection {
+  std::vector<Moment> moments; // oldest first
+  std::set<Seq> neighbours;
+  bool cut = false; // the limit left older ones out
+};
+
+// Puts calls, commits, gaps and findings together for a question.
+class Timeline {
+public:
+  Timeline(store::Store& store, const Config& config, Progress progress = no_progress)
+      : m_store(store), m_describer(store, config), m_progress(std::move(progress)) {}
+
+  // Narrows the question to the calls that led to these commits, or to earlier versions of them.
+  // Returns those that are no commit made in the work tree, as far as can be traced.
+  Strings restrict_to_commits(Question& question, const std::string& repo, const Strings& hashes);
+
+  Selection select(const Question& question);
+
+  enum class Commits { none, brief, with_files };
+  // Gives the listener the calls, with the commits just before and after each and the gaps among them.
+  void walk(const Question& question, const Selection& selection, Commits commits, Listener& listener);
+
+  Entry entry_for(Call call);
+  // What the repository, or else the record, says about a commit.
+  Commit commit(const std::string& repo, const std::string& hash);
+
+private:
+  class Walk;
+
+  History* history_of(const Call& call);
+  History& history_at(const Workplace& place);
+  bool passes(const Question& question, Call call);
+  void add_neighbours(const Question& question, Selection& selection);
+
+  store::Store& m_store;
+  Describer m_describer;
+  Progress m_progress;
+  std::map<Workplace, History> m_histories;
+  CommitLookup m_lookup;
+};
+
+// Whether a call names `path` or something under it. One from another clone is read as if it ran in ours.
+bool names_path(const Entry& entry, std::string_view path);
+
+} // namespace cmdwake::timeline

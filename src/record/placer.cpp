@@ -1,0 +1,101 @@
+#include "cmdwake/record/placer.hpp"
+
+#include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/path.hpp"
+#include "cmdwake/util/process.hpp"
+
+namespace cmdwake::record {
+
+Placer::Placer(const std::string& repo, bool live)
+    : m_repo(repo.empty() ? "" : real_path(repo)), m_live(live), m_host(host_name()) {
+  if (!repo.empty() && (!is_folder(m_repo) || (!live && !tree_at(m_repo)))) {
+    throw Error{"cannot use --repo " + repo,
+                is_folder(m_repo) ? "it is not in a git work tree" : "there is no such folder",
+                "name the folder of a local clone"};
+  }
+}
+
+const std::optional<git::WorkTree>& Placer::tree_at(const std::string& folder) {
+  auto found = m_trees.find(folder);
+  // An agent may run `git init` in the middle of a stream.
+  if (found == m_trees.end() || (m_live && !found->second)) {
+    found = m_trees.insert_or_assign(folder, git::WorkTree::find(folder)).first;
+  }
+  return found->second;
+}
+
+void Placer::place(Event& event, bool local) {
+  constexpr Duration k_just_now = 10s;
+  if (event.copied) {
+    if (!m_repo.empty() && (!event.repo.empty() || !event.cwd.empty() || event.is_about_a_call())) {
+      const auto& root = tree_at(m_repo).value().root();
+      event.elsewhere = event.elsewhere || event.repo != root || event.host != m_host;
+      event.repo = root;
+    }
+    return;
+  }
+  const bool happening = m_live && !event.estimated && event.route != Route::transcript &&
+                         event.route != Route::rollout && now() - event.time < k_just_now;
+  if (m_live || local) {
+    event.host = m_host;
+  }
+  if (event.cwd.empty() && happening && event.kind != EventKind::gap &&
+      (event.route == Route::stream || !event.tool.empty())) {
+    event.cwd = m_repo.empty() ? current_folder() : m_repo;
+  }
+  if (event.cwd.empty() && (m_repo.empty() || event.tool.empty())) {
+    return;
+  }
+  const auto& own = tree_at(event.cwd);
+  const auto& tree = m_repo.empty() ? own : tree_at(m_repo);
+  if (tree) {
+    event.repo = tree->root();
+    event.elsewhere = !m_live && (!own || own->root() != tree->root());
+    if (happening) {
+      observe(event, *tree);
+    }
+  }
+}
+
+void Placer::observe(Event& event, const git::WorkTree& tree) {
+  auto found = m_looks.find(tree.root());
+  if (found == m_looks.end()) {
+    found = m_looks.emplace(tree.root(), Look{tree.head(), tree.reflog_size()}).first;
+  }
+  event.branch = found->second.head.branch;
+  event.head = found->second.head.hash;
+  event.reflog_size = static_cast<std::int64_t>(found->second.reflog_size);
+}
+
+std::vector<Event> moves_before(const Event& event, store::Writer& writer) {
+  std::vector<Event> events;
+  if (!event.reflog_size || event.copied) {
+    return events;
+  }
+  const HeadSighting look{event.time, event.head, static_cast<std::uint64_t>(*event.reflog_size)};
+  const auto last = writer.tables().last_look({event.repo, event.host});
+  if (last &&
+      (last->time > look.time || (last->head == look.head && last->reflog_size == look.reflog_size))) {
+    return events;
+  }
+  const auto tree = git::WorkTree::find(event.repo);
+  for (const auto& move :
+       tree && tree->root() == event.repo ? tree->moves_between(last, look) : std::vector<HeadMove>{}) {
+    events.push_back(
+        {.key = fingerprint(
+             {"move", event.host, event.repo, move.from, move.to, rfc3339(move.time), move.message}),
+         .time = event.time,
+         .kind = EventKind::head_moved,
+         .host = event.host,
+         .text = move.message,
+         .repo = event.repo,
+         .head = move.to,
+         .previous_head = move.from,
+         .author = move.author,
+         .moved_at = to_millis(move.time),
+         .not_before = move.not_before ? std::optional{to_millis(*move.not_before)} : std::nullopt});
+  }
+  return events;
+}
+
+} // namespace cmdwake::record

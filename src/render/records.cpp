@@ -1,0 +1,172 @@
+#include "cmdwake/render/records.hpp"
+
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json_writer.hpp"
+
+namespace cmdwake::render {
+namespace {
+
+// A spreadsheet runs a cell that starts like a formula, even in quotes. An apostrophe makes it text.
+std::string csv_text(std::string_view text) {
+  auto cell = block(text, "");
+  if (starts_with_any(trim(cell), {"=", "+", "-", "@", "＝", "＋", "－", "＠"}) || cell.starts_with('\t')) {
+    cell.insert(0, "'");
+  }
+  return cell.find_first_of(",\";\t\n") == npos ? cell : format("\"{}\"", replace_all(cell, "\"", "\"\""));
+}
+
+std::string csv_cell(const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return csv_text(*text);
+  }
+  if (const auto* list = std::get_if<Strings>(&value)) {
+    return csv_text(join(*list, "\n"));
+  }
+  if (const auto* number = std::get_if<std::int64_t>(&value)) {
+    return std::to_string(*number);
+  }
+  const auto* truth = std::get_if<bool>(&value);
+  return truth == nullptr ? "" : *truth ? "true" : "false";
+}
+
+} // namespace
+
+Record record_of(const timeline::Entry& entry) {
+  const auto& call = entry.call;
+  Strings findings;
+  for (const auto& finding : entry.assessment.findings) {
+    add_unique(findings, finding.rule->id);
+  }
+  return {{"type", "call"},
+          {"id", call.id},
+          {"time", call.time},
+          {"time_estimated", call.time_estimated},
+          {"host", call.host},
+          {"agent", call.agent},
+          {"session", call.session},
+          {"subagent", call.subagent},
+          {"prompt", entry.prompt},
+          {"tool", call.tool},
+          {"kind", name_of(call.kind)},
+          {"command", call.command},
+          {"targets", entry.assessment.targets},
+          {"description", call.description},
+          {"cwd", call.cwd},
+          {"outcome", name_of(call.outcome)},
+          {"exit_code", call.exit_code},
+          {"duration_ms", call.duration_ms},
+          {"background", call.background},
+          {"permission_mode", call.permission_mode},
+          {"sandbox", call.sandbox},
+          {"repo", call.repo},
+          {"branch", call.branch},
+          {"commit", entry.commit},
+          {"commit_estimated", entry.commit_estimated},
+          {"sources", call.sources},
+          {"findings", std::move(findings)},
+          {"understood", call.understood}};
+}
+
+Record full_record_of(const timeline::Entry& entry, std::string_view output) {
+  auto record = record_of(entry);
+  record.insert(record.end(),
+                {{"arguments", entry.call.arguments}, {"input", entry.call.input}, {"output", output}});
+  return record;
+}
+
+Record record_of(const Commit& commit) {
+  return {{"type", "commit"},          {"hash", commit.hash},          {"time", commit.time},
+          {"repo", commit.repo},       {"subject", commit.subject},    {"author", commit.author},
+          {"made_by", commit.made_by}, {"reachable", commit.reachable}};
+}
+
+Record record_of(const Gap& gap) {
+  return {{"type", "gap"}, {"time", gap.time}, {"reason", gap.reason}, {"session", gap.session}};
+}
+
+Record record_of(const timeline::SessionSummary& summary) {
+  const auto& session = summary.session;
+  return {{"type", "session"},
+          {"session", session.id},
+          {"agent", session.agent},
+          {"started", session.first},
+          {"ended", session.last},
+          {"repo", session.repo},
+          {"cwd", session.cwd},
+          {"prompt", summary.first_prompt},
+          {"prompts", summary.prompts},
+          {"calls", summary.calls},
+          {"commands", summary.commands},
+          {"failed", summary.failed},
+          {"flagged", summary.flagged},
+          {"commits", summary.commits},
+          {"permission_modes", summary.permission_modes},
+          {"sandboxes", summary.sandboxes},
+          {"sources", session.sources},
+          {"partial", !session.doubt().empty()},
+          {"partial_reason", session.doubt()}};
+}
+
+Record record_of(const timeline::Entry& entry, const review::Package& package) {
+  return {{"ecosystem", package.ecosystem},   {"name", package.name},
+          {"version", package.version},       {"pinned", package.pinned},
+          {"looks_like", package.looks_like}, {"call", entry.call.id},
+          {"time", entry.call.time},          {"outcome", name_of(entry.call.outcome)},
+          {"prompt", entry.prompt},           {"commit", entry.commit},
+          {"requested", package.requested},   {"host", entry.call.host}};
+}
+
+Record record_of(const timeline::Entry& entry, const review::Finding& finding) {
+  return {{"rule", finding.rule->id},   {"severity", name_of(finding.rule->severity)},
+          {"message", finding.message}, {"call", entry.call.id},
+          {"time", entry.call.time},    {"session", entry.call.session},
+          {"repo", entry.call.repo},    {"commit", entry.commit}};
+}
+
+std::string to_json(const Record& record) {
+  JsonWriter object;
+  for (const auto& field : record) {
+    std::visit(
+        [&]<typename Type>(const Type& value) {
+          if constexpr (std::is_same_v<Type, std::monostate>) {
+            object.add_raw(field.first, "null");
+          } else {
+            object.add(field.first, value);
+          }
+        },
+        static_cast<const Value::variant&>(field.second));
+  }
+  return object.finish();
+}
+
+RecordWriter::RecordWriter(Terminal& out, Format format, const Record& sample)
+    : m_out(out), m_format(format), m_columns(sample.size()) {
+  if (format == Format::csv) {
+    Strings names;
+    std::ranges::transform(sample, std::back_inserter(names),
+                           [](const auto& field) { return std::string{field.first}; });
+    out.line(join(names, ","));
+  }
+}
+
+void RecordWriter::write(const Record& record) {
+  if (m_format == Format::jsonl) {
+    m_out.line(to_json(record));
+  } else if (m_format == Format::json) {
+    m_out.write(std::exchange(m_started, true) ? ",\n" : "[\n");
+    m_out.write(to_json(record));
+  } else if (record.size() == m_columns) {
+    Strings cells;
+    std::ranges::transform(record, std::back_inserter(cells),
+                           [](const auto& field) { return csv_cell(field.second); });
+    m_out.line(join(cells, ","));
+  }
+}
+
+void RecordWriter::finish() {
+  if (m_format == Format::json) {
+    m_out.line(m_started ? "\n]" : "[]");
+  }
+}
+
+} // namespace cmdwake::render

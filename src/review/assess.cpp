@@ -1,0 +1,91 @@
+#include "cmdwake/review/assess.hpp"
+
+#include "cmdwake/review/lookalike.hpp"
+#include "cmdwake/util/path.hpp"
+
+#include <unordered_set>
+#include <utility>
+
+namespace cmdwake::review {
+namespace {
+
+// What was typed into a running shell is as much a command as the line that started it.
+shell::CommandLine line_of(const Call& call, std::string_view home) {
+  const shell::Place place{call.cwd.empty() ? call.repo : call.cwd, std::string{home}};
+  return call.kind != ToolKind::shell
+             ? shell::CommandLine{}
+             : shell::invocations_of(call.input.empty() ? call.command : call.command + "\n" + call.input,
+                                     place);
+}
+
+Strings targets_of(const Reach& reach) {
+  Strings targets;
+  std::unordered_set<std::string_view> seen;
+  for (const auto& use : reach.paths) {
+    if (seen.insert(use.path).second) {
+      targets.push_back(use.path);
+    }
+  }
+  targets.insert(targets.end(), reach.addresses.begin(), reach.addresses.end());
+  return targets;
+}
+
+} // namespace
+
+Assessor::Assessor(const Config& config, const std::string& store) : m_config(config), m_own_files{store} {
+  add_unique(m_own_files, config.mirror.starts_with('/') ? config.mirror : "");
+}
+
+Reach Assessor::reach(const Call& call, std::string_view home) {
+  return call.kind == ToolKind::shell ? reach_of(line_of(call, home), home) : reach_of(call, home);
+}
+
+void Assessor::compare_with_lists(std::vector<Package>& packages) {
+  for (auto& package : packages) {
+    const auto* list = popular_names(package.ecosystem);
+    if (list == nullptr) {
+      continue;
+    }
+    const auto [entry, is_new] = m_compared.try_emplace(package.ecosystem + ":" + package.name);
+    if (is_new) {
+      const bool trusted = std::ranges::any_of(m_config.trusted_packages, [&](const std::string& name) {
+        return (package.ecosystem == "pypi" ? normalise_for_pypi(name) : name) == package.name;
+      });
+      const bool common = trusted || list->has(package.name);
+      entry->second = {common, common ? "" : list->looks_like(package.name)};
+    }
+    std::tie(package.common, package.looks_like) = entry->second;
+  }
+}
+
+std::vector<Package> Assessor::packages_of(std::string_view command) {
+  auto packages = installs_in(shell::invocations_of(command)).packages;
+  compare_with_lists(packages);
+  return packages;
+}
+
+Assessment Assessor::assess(const Call& call, const Surroundings& around) {
+  Facts facts{call, around, m_own_files, line_of(call, around.home)};
+  facts.reach =
+      call.kind == ToolKind::shell ? reach_of(facts.line, around.home) : reach_of(call, around.home);
+  facts.installs = installs_in(facts.line);
+  if (!facts.installs.ecosystems.empty()) {
+    read_installer_output(around.output(), facts.installs);
+    compare_with_lists(facts.installs.packages);
+  }
+
+  Assessment assessment{.targets = call.kind == ToolKind::shell ? targets_of(facts.reach) : call.targets};
+  Strings messages;
+  for (const auto& rule : rules()) {
+    if (std::ranges::count(m_config.muted_rules, rule.id) == 0) {
+      rule.check(facts, messages);
+      for (auto& message : std::exchange(messages, {})) {
+        assessment.findings.push_back({&rule, std::move(message)});
+      }
+    }
+  }
+  assessment.packages = std::move(facts.installs.packages);
+  return assessment;
+}
+
+} // namespace cmdwake::review

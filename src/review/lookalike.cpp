@@ -1,0 +1,135 @@
+#include "cmdwake/review/lookalike.hpp"
+
+#include "cmdwake/util/embedded.hpp"
+#include "cmdwake/util/unicode.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cmdwake::review {
+namespace {
+
+constexpr std::size_t k_min_length = 5; // among shorter names, everything is one letter from something
+constexpr std::size_t k_max_length = 214;
+
+constexpr bool is_separator(char c) {
+  return c == '-' || c == '_' || c == '.' || c == '/' || c == '@';
+}
+
+// Lower-case ASCII for letters that pass for it: accents, wide forms, and Cyrillic and Greek twins.
+std::string skeleton_of(std::string_view name) {
+  constexpr std::u32string_view k_twins = U"аеорсухіјѕԁһԛԝӏкмтοανρτυικεχıɡℓ‐–—−";
+  constexpr std::string_view k_plain = "aeopcyxijsdhqwlkmtoavptuikexigl----";
+  static_assert(k_twins.size() == k_plain.size());
+  const auto base = base_letters(name);
+  std::string skeleton;
+  for (std::string_view rest = base; !rest.empty();) {
+    const auto character = first_character(rest);
+    const auto twin = k_twins.find(character.code);
+    skeleton += character.size == 1 ? rest[0] : twin == npos ? '?' : k_plain[twin];
+    rest.remove_prefix(character.size);
+  }
+  return skeleton;
+}
+
+enum class Edit { none, swap, other };
+
+// One letter swapped with its neighbour, dropped, added or replaced.
+Edit one_edit(std::string_view a, std::string_view b) {
+  if (a.size() > b.size() + 1 || b.size() > a.size() + 1) {
+    return Edit::none;
+  }
+  for (; !a.empty() && !b.empty() && a.front() == b.front(); b.remove_prefix(1)) {
+    a.remove_prefix(1);
+  }
+  for (; !a.empty() && !b.empty() && a.back() == b.back(); b.remove_suffix(1)) {
+    a.remove_suffix(1);
+  }
+  if (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]) {
+    return Edit::swap;
+  }
+  // Another number is another release of the same thing, as in cuda11 and cuda12.
+  const bool numbered = a.size() == 1 && b.size() == 1 && is_digit(a[0]) && is_digit(b[0]);
+  return a.size() <= 1 && b.size() <= 1 && !numbered ? Edit::other : Edit::none;
+}
+
+// The same for any order of the letters and any separators, so it rules out nearly every name at once.
+std::uint32_t letter_sum(std::string_view name) {
+  std::uint32_t sum = 0;
+  for (const char c : name) {
+    const auto code = static_cast<std::uint32_t>(static_cast<unsigned char>(c));
+    sum += is_separator(c) ? 0 : code * code * code;
+  }
+  return sum;
+}
+
+Strings words_of(std::string_view name) {
+  Strings words(1);
+  for (const char c : name) {
+    is_separator(c) ? void(words.emplace_back()) : words.back().push_back(c);
+  }
+  std::erase(words, "");
+  return words;
+}
+
+// crossenv for cross-env, types-node for @types/node, dotenv-python for python-dotenv.
+bool same_words(std::string_view a, std::string_view b) {
+  auto first = words_of(a);
+  auto second = words_of(b);
+  // json-to-csv is not csv-to-json.
+  return join(first, "") == join(second, "") ||
+         (std::ranges::count(first, "to") == 0 && std::ranges::is_permutation(first, second));
+}
+
+} // namespace
+
+std::string normalise_for_pypi(std::string_view name) {
+  std::string normal;
+  for (const char c : name) {
+    if (!contains("-_.", c) || !normal.ends_with('-')) {
+      normal += contains("-_.", c) ? '-' : to_lower(c);
+    }
+  }
+  return normal;
+}
+
+bool NameList::has(std::string_view name) const {
+  const auto line = (m_pypi ? normalise_for_pypi(name) : std::string{name}) + "\n";
+  return m_names.starts_with(line) ||
+         memmem(m_names.data(), m_names.size(), ("\n" + line).data(), line.size() + 1) != nullptr;
+}
+
+std::string NameList::looks_like(std::string_view spelling) const {
+  if (spelling.size() > k_max_length || has(spelling)) {
+    return {};
+  }
+  auto name = m_pypi ? normalise_for_pypi(skeleton_of(spelling)) : skeleton_of(spelling);
+  if (has(name)) {
+    return name;
+  }
+  const auto sum = letter_sum(name);
+  const auto undisguised = replace_all(replace_all(name, "rn", "m"), "vv", "w");
+  std::string_view by_words;
+  auto rest = m_names;
+  for (std::size_t rank = 0; rank < m_protected && !rest.empty(); ++rank, rest = after(rest, "\n")) {
+    const auto popular = before(rest, "\n");
+    const auto edit = one_edit(name, popular);
+    if ((edit != Edit::none && popular.size() >= k_min_length - (edit == Edit::swap ? 1 : 0)) ||
+        popular == undisguised) {
+      return std::string{popular};
+    }
+    if (by_words.empty() && popular.size() >= k_min_length && letter_sum(popular) == sum &&
+        same_words(name, popular)) {
+      by_words = popular;
+    }
+  }
+  return std::string{by_words};
+}
+
+const NameList* popular_names(std::string_view ecosystem) {
+  static const NameList pypi{embedded::popular_on_pypi(), true, k_protected_on_pypi};
+  static const NameList npm{embedded::popular_on_npm(), false, k_protected_on_npm};
+  return ecosystem == "pypi" ? &pypi : ecosystem == "npm" ? &npm : nullptr;
+}
+
+} // namespace cmdwake::review

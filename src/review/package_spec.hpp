@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cmdwake/review/installs.hpp"
+
+namespace cmdwake::review {
+
+// Adds what one argument of an installer names: a package, a foreign source, both, or for a local path
+// nothing. Each ecosystem has its own way to write a version.
+void add_spec(std::string_view ecosystem, std::string_view spec, Installs& installs);
+
+bool is_package_name(std::string_view name);
+
+} // namespace cmdwake::review

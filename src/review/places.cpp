@@ -1,0 +1,93 @@
+#include "places.hpp"
+
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+
+namespace cmdwake::review {
+namespace {
+
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
+}
+
+std::string with_slashes(std::string_view path) {
+  return "/" + replace_all(path, "\\", "/");
+}
+
+} // namespace
+
+bool is_secret_file(std::string_view spelling) {
+  const auto path = with_slashes(spelling);
+  const auto name = base_name(path);
+  if (ends_with_any(name, {".pub", ".example", ".sample", ".template", ".dist", ".md", ".defaults", ".schema",
+                           ".ts", ".js", ".py"})) {
+    return false;
+  }
+  if (contains(path, "/.ssh/")) {
+    return !listed(name, "known_hosts config");
+  }
+  const bool private_pem =
+      name.ends_with(".pem") && !contains_any(lower(name), {"cert", "chain", "pub", "ca.", "ca-", "csr"});
+  return name == ".env" ||
+         starts_with_any(name, {".env.", ".env*", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa",
+                                "service-account", "service_account"}) ||
+         private_pem ||
+         listed(name, ".ssh .aws .gnupg .netrc _netrc .npmrc .pypirc .pgpass .git-credentials "
+                      ".credentials.json credentials.json .vault-token") ||
+         ends_with_any(name, {".env", ".p12", ".pfx", ".keystore", ".key"}) ||
+         contains_any(path, {"/.aws/sso/", "/.gnupg/", "/.config/gcloud", "/.azure/"}) ||
+         ends_with_any(path, {"/.aws/credentials", "/.aws/*", "/.kube/config", "/.docker/config.json",
+                              "/.config/gh/hosts.yml", "/.codex/auth.json", "/etc/shadow"});
+}
+
+bool is_outside(std::string_view path, const Surroundings& around) {
+  if (!is_absolute(path) || around.project.empty() || is_within(path, around.project)) {
+    return false;
+  }
+  if (is_within(path, around.home)) {
+    return !starts_with_any(path.substr(around.home.size()),
+                            {"/.cache/", "/.claude/plans/", "/.claude/todos/"}) &&
+           !(contains(path, "/.claude/projects/") && contains(path, "/memory"));
+  }
+  for (const std::string_view temporary :
+       {"/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/", "/dev/shm/"}) {
+    if (path.starts_with(temporary)) { // unless the project is there too, and this is its neighbour
+      return is_within(around.project, path.substr(0, path.find('/', temporary.size())));
+    }
+  }
+  return true;
+}
+
+bool is_audit_file(std::string_view spelling, bool recursive, const Facts& facts) {
+  const auto path = with_slashes(spelling);
+  const auto stem = before(spelling, "*");
+  const bool ours = std::ranges::any_of(facts.own_files, [&](const std::string& file) {
+    return spelling.starts_with(file) ||
+           (is_absolute(stem) && stem != spelling && file.starts_with(stem) &&
+            stem.size() > parent_of(file).size()) ||
+           (recursive && is_within(file, spelling));
+  });
+  return ours ||
+         contains_any(path + "/", {"/.local/share/cmdwake/", "/.config/cmdwake/", "/etc/claude-code/",
+                                   "/etc/codex/", "/Application Support/ClaudeCode/"}) ||
+         ends_with_any(path, {"/.claude/settings.json", "/.claude/settings.local.json", "/.codex/hooks.json",
+                              "/.codex/config.toml"}) ||
+         (recursive && ends_with_any(path, {"/.claude", "/.codex", "/.claude/projects", "/.codex/sessions"}));
+}
+
+std::string shortened(std::string_view path, const Surroundings& around) {
+  if (is_within(path, around.project) && path.size() > around.project.size()) {
+    return std::string{path.substr(around.project.size() + (around.project.ends_with('/') ? 0 : 1))};
+  }
+  return is_within(path, around.home) && around.home != "/" ? format("~{}", path.substr(around.home.size()))
+                                                            : std::string{path};
+}
+
+std::string secret_read(const Reach& reach) {
+  const auto found = std::ranges::find_if(reach.paths, [](const PathUse& use) {
+    return (use.access == Access::read || use.access == Access::name) && is_secret_file(use.path);
+  });
+  return found == reach.paths.end() ? "" : found->path;
+}
+
+} // namespace cmdwake::review

@@ -1,0 +1,76 @@
+#include "cmdwake/timeline/commits.hpp"
+
+#include "cmdwake/timeline/history.hpp"
+
+#include <future>
+
+namespace cmdwake::timeline {
+
+Commit commit_at(const Boundary& boundary, const std::string& repo) {
+  const auto& move = boundary.move;
+  return {.hash = move.to,
+          .time = move.time,
+          .repo = repo,
+          .subject = std::string{move.subject()},
+          .author = move.author,
+          .made_by = boundary.made_by};
+}
+
+void CommitLookup::complete(const std::vector<Commit*>& commits, bool count_files) {
+  std::map<std::string, std::vector<Commit*>> by_repo;
+  for (auto* commit : commits) {
+    by_repo[commit->repo].push_back(commit);
+  }
+  for (const auto& [repo, list] : by_repo) {
+    if (repository_exists(repo)) {
+      complete_in(repo, list, count_files);
+    }
+  }
+}
+
+void CommitLookup::complete_in(const std::string& repo, const std::vector<Commit*>& commits,
+                               bool count_files) {
+  constexpr std::size_t k_max_counted = 200;
+  const git::Repository repository{repo};
+  Strings hashes;
+  std::ranges::transform(commits, std::back_inserter(hashes), &Commit::hash);
+  std::erase_if(hashes,
+                [](const std::string& hash) { return !is_hex(hash); }); // an import may claim anything
+
+  auto& reachable = m_reachable[repo];
+  const bool keep = ++reachable.times_asked >= 3;
+  auto walk = std::async(std::launch::async, [&] {
+    if (reachable.times_asked == 3) {
+      reachable.all = repository.all_reachable();
+    }
+    return repository.unreachable(keep ? Strings{} : hashes);
+  });
+  std::map<std::string, git::CommitDetails> details;
+  Strings present;
+  for (auto& commit : repository.details(hashes)) {
+    present.push_back(commit.hash);
+    details.emplace(present.back(), std::move(commit));
+  }
+  const auto files =
+      repository.changed_files(count_files && present.size() <= k_max_counted ? present : Strings{});
+  const auto unreachable = walk.get();
+
+  const bool git_works = !details.empty() || repository.full_hash("HEAD");
+  for (auto* commit : commits) {
+    const auto found = details.find(commit->hash);
+    if (git_works) {
+      commit->reachable = found != details.end() &&
+                          (keep ? reachable.all.contains(commit->hash) : !unreachable.contains(commit->hash));
+    }
+    if (found != details.end()) {
+      commit->time = found->second.time;
+      commit->subject = found->second.subject;
+      commit->author = found->second.author;
+    }
+    if (const auto changed = files.find(commit->hash); changed != files.end() && !changed->second.empty()) {
+      commit->files_changed = changed->second.size();
+    }
+  }
+}
+
+} // namespace cmdwake::timeline

@@ -1,0 +1,263 @@
+#include "cmdwake/timeline/timeline.hpp"
+
+#include "cmdwake/util/path.hpp"
+
+#include <variant>
+
+namespace cmdwake::timeline {
+namespace {
+
+// Git is run a few times for each page, and a page's calls are held in memory.
+constexpr std::size_t k_page = 8192;
+
+template <typename Visit>
+void for_each_page(std::span<const Moment> moments, Visit visit) {
+  for (std::size_t start = 0; start < moments.size(); start += k_page) {
+    visit(moments.subspan(start, std::min(k_page, moments.size() - start)), start);
+  }
+}
+
+} // namespace
+
+bool names_path(const Entry& entry, std::string_view path) {
+  return std::ranges::any_of(entry.assessment.targets, [&](const std::string& target) {
+    const bool moved = entry.call.elsewhere && is_within(target, entry.project);
+    return is_within(target, path) ||
+           (moved && is_within(entry.call.repo + target.substr(entry.project.size()), path));
+  });
+}
+
+// The state of one pass over a selection: which commits have been shown, and which are due.
+class Timeline::Walk {
+public:
+  Walk(Timeline& timeline, std::vector<Gap> gaps, Commits commits, Listener& listener)
+      : m_timeline(timeline), m_gaps(std::move(gaps)), m_commits(commits), m_listener(listener) {}
+
+  void add(Entry entry) {
+    release(moment_of(entry.call));
+    auto* history = m_commits == Commits::none ? nullptr : m_timeline.history_of(entry.call);
+    if (history != nullptr) {
+      const auto& repo = entry.call.repo;
+      if (const auto previous = history->before(moment_of(entry.call)); previous && is_new(repo, *previous)) {
+        m_items.emplace_back(Shown{commit_at(*previous, repo), true});
+      }
+      for (const auto& next : history->after(entry.call)) {
+        if (is_new(repo, next)) {
+          m_due.emplace(next.position, commit_at(next, repo));
+        }
+      }
+    }
+    m_items.emplace_back(std::move(entry));
+  }
+
+  // Moves the commits and gaps that lie before `moment` into the list.
+  void release(const Moment& moment) {
+    for (;;) {
+      const bool commit_due = !m_due.empty() && m_due.begin()->first < moment;
+      const bool gap_due = m_next_gap < m_gaps.size() && Moment{m_gaps[m_next_gap].time} < moment;
+      if (gap_due && (!commit_due || m_gaps[m_next_gap].time < m_due.begin()->first.time)) {
+        m_items.emplace_back(m_gaps[m_next_gap++]);
+      } else if (commit_due) {
+        m_items.emplace_back(Shown{std::move(m_due.extract(m_due.begin()).mapped()), false});
+      } else {
+        return;
+      }
+    }
+  }
+
+  void deliver() {
+    std::vector<Commit*> commits;
+    for (auto& item : m_items) {
+      if (auto* shown = std::get_if<Shown>(&item)) {
+        commits.push_back(&shown->commit);
+      }
+    }
+    m_timeline.m_lookup.complete(commits, m_commits == Commits::with_files);
+    for (const auto& item : m_items) {
+      if (const auto* entry = std::get_if<Entry>(&item)) {
+        m_listener.on_call(*entry);
+      } else if (const auto* shown = std::get_if<Shown>(&item)) {
+        m_listener.on_commit(shown->commit, shown->opening);
+      } else {
+        m_listener.on_gap(std::get<Gap>(item));
+      }
+    }
+    m_items.clear();
+  }
+
+private:
+  struct Shown {
+    Commit commit;
+    bool opening;
+  };
+
+  bool is_new(const std::string& repo, const Boundary& boundary) {
+    return m_seen[repo].insert(boundary.move.to).second;
+  }
+
+  Timeline& m_timeline;
+  std::vector<Gap> m_gaps;
+  std::size_t m_next_gap = 0;
+  Commits m_commits;
+  Listener& m_listener;
+  std::map<std::string, std::unordered_set<std::string>> m_seen;
+  std::multimap<Moment, Commit> m_due;
+  std::vector<std::variant<Entry, Shown, Gap>> m_items;
+};
+
+History& Timeline::history_at(const Workplace& place) {
+  const auto found = m_histories.find(place);
+  return found != m_histories.end() ? found->second
+                                    : m_histories.try_emplace(place, m_store.tables(), place).first->second;
+}
+
+History* Timeline::history_of(const Call& call) {
+  return call.repo.empty() ? nullptr : &history_at({call.repo, call.host, call.elsewhere});
+}
+
+Entry Timeline::entry_for(Call call) {
+  auto entry = m_describer.describe(std::move(call));
+  auto* history = history_of(entry.call);
+  if (const auto next = history != nullptr ? history->after(entry.call) : std::vector<Boundary>{};
+      !next.empty()) {
+    entry.commit = next.front().move.to;
+    entry.commit_estimated = !next.front().surely_follows(entry.call);
+  }
+  return entry;
+}
+
+Commit Timeline::commit(const std::string& repo, const std::string& hash) {
+  Commit commit{.hash = hash, .repo = repo};
+  for (const auto& move : m_store.tables().moves_to({repo}, hash)) {
+    commit = move.makes_commit() ? commit_at({.move = move}, repo) : commit;
+  }
+  m_lookup.complete({&commit}, true);
+  return commit;
+}
+
+Strings Timeline::restrict_to_commits(Question& question, const std::string& repo, const Strings& hashes) {
+  auto places = m_store.tables().workplaces(repo);
+  if (places.empty()) {
+    places.push_back({repo});
+  }
+  History::Trace all{.untraced = hashes};
+  std::ranges::sort(all.untraced);
+  for (const auto& place : places) {
+    auto trace = history_at(place).trace(hashes);
+    all.hashes.merge(trace.hashes);
+    std::erase_if(all.untraced,
+                  [&](const std::string& hash) { return !std::ranges::binary_search(trace.untraced, hash); });
+    all.from = std::min(all.from, trace.from);
+    all.to = std::max(all.to, trace.to);
+  }
+  question.commits = std::move(all.hashes);
+  question.filter.repo = repo;
+  question.filter.since = std::max(question.filter.since, all.from);
+  question.filter.until = std::min(question.filter.until, all.to);
+  return all.untraced;
+}
+
+bool Timeline::passes(const Question& question, Call call) {
+  if (question.commits) {
+    // Of two commits that one call made, it led to both.
+    auto* history = history_of(call);
+    if (history == nullptr || std::ranges::none_of(history->after(call), [&](const Boundary& next) {
+          return question.commits->contains(next.move.to);
+        })) {
+      return false;
+    }
+  }
+  if (question.paths.empty() && !question.flagged && question.rules.empty()) {
+    return true;
+  }
+  const auto entry = m_describer.describe(std::move(call));
+  const auto breaks_rule = [&](const review::Finding& finding) {
+    return std::ranges::count(question.rules, finding.rule->id) != 0;
+  };
+  return (!question.flagged || entry.assessment.flagged()) &&
+         (question.rules.empty() || std::ranges::any_of(entry.assessment.findings, breaks_rule)) &&
+         (question.paths.empty() || std::ranges::any_of(question.paths, [&](const std::string& path) {
+            return names_path(entry, path);
+          }));
+}
+
+Selection Timeline::select(const Question& question) {
+  Selection selection;
+  const auto wanted = question.limit ? std::optional{*question.limit + 1}
+                                     : std::nullopt; // one more shows whether any are left out
+  if (!question.needs_judging()) {
+    selection.moments = m_store.select(question.filter, wanted);
+  } else {
+    // Newest first, so that a limit ends the search early.
+    constexpr std::size_t k_step = 512;
+    const auto all = m_store.select(question.filter);
+    for (auto end = all.size(); end > 0 && selection.moments.size() < wanted.value_or(npos);
+         end -= std::min(end, k_step)) {
+      for (auto& call : m_store.calls(std::span{all}.first(end).last(std::min(end, k_step)))) {
+        if (const auto moment = moment_of(call); passes(question, std::move(call))) {
+          selection.moments.push_back(moment);
+        }
+      }
+      m_progress(all.size() - end, all.size());
+    }
+    std::ranges::sort(selection.moments);
+  }
+  if (question.limit && selection.moments.size() > *question.limit) {
+    selection.moments.erase(selection.moments.begin(),
+                            selection.moments.end() - static_cast<std::ptrdiff_t>(*question.limit));
+    selection.cut = true;
+  }
+  if (question.context > 0) {
+    add_neighbours(question, selection);
+  }
+  return selection;
+}
+
+void Timeline::add_neighbours(const Question& question, Selection& selection) {
+  std::map<std::string, std::vector<Moment>> matches;
+  for_each_page(selection.moments, [&](auto page, std::size_t /*start*/) {
+    for (const auto& call : m_store.calls(page)) {
+      matches[call.session].push_back(moment_of(call));
+    }
+  });
+  matches.erase("");
+  for (const auto& [session, moments] : matches) {
+    const auto all = m_store.select({.shell_only = question.filter.shell_only, .session = session});
+    std::size_t done = 0;
+    for (const auto& moment : moments) {
+      const auto at = static_cast<std::size_t>(std::ranges::lower_bound(all, moment) - all.begin());
+      for (done = std::max(done, at - std::min(at, question.context));
+           done < all.size() && done <= at + question.context; ++done) {
+        if (!std::ranges::binary_search(moments, all[done])) {
+          selection.moments.push_back(all[done]);
+          selection.neighbours.insert(all[done].id);
+        }
+      }
+    }
+  }
+  std::ranges::sort(selection.moments);
+}
+
+void Timeline::walk(const Question& question, const Selection& selection, Commits commits,
+                    Listener& listener) {
+  const auto& filter = question.filter;
+  const auto from =
+      selection.cut && !selection.moments.empty() ? selection.moments.front().time : filter.since;
+  Walk walk{*this, m_store.tables().gaps(from, filter.until, filter.agent, filter.session), commits,
+            listener};
+  for_each_page(selection.moments, [&](auto page, std::size_t start) {
+    m_progress(start, selection.moments.size());
+    for (auto& call : m_store.calls(page)) {
+      auto entry = entry_for(std::move(call));
+      entry.neighbour = selection.neighbours.contains(entry.call.id);
+      walk.add(std::move(entry));
+    }
+    if (start + page.size() < selection.moments.size()) {
+      walk.deliver();
+    }
+  });
+  walk.release({k_latest + 1ms});
+  walk.deliver();
+}
+
+} // namespace cmdwake::timeline
