@@ -18,6 +18,11 @@ option(CMDWAKE_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections $<$<BOOL:${CMDWAKE_WERROR}>:-Werror>)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees impossible sizes in std::string's own operator+ (its bug 105329).
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
@@ -25,6 +30,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(cmdwake_core STATIC ${sources} ${embedded_source})
 target_include_directories(cmdwake_core PUBLIC include)
+target_compile_definitions(cmdwake_core PUBLIC CMDWAKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cmdwake_core PUBLIC cmdwake_dependencies)
 target_precompile_headers(cmdwake_core PRIVATE <algorithm> <array> <chrono> <functional> <map> <memory>
                           <optional> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector>)

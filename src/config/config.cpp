@@ -47,11 +47,11 @@ void read_setting(std::string_view key, Json value, Config& config) {
     }
     config.output_bytes = static_cast<std::size_t>(size);
   } else if (key == "mirror") {
-    if (value.text() != "syslog" && !starts_with_any(value.text(), {"syslog:/", "/", "~/"})) {
-      throw std::invalid_argument{R"(it must be "syslog", "syslog:/path/of/socket" or a file's full path)"};
+    try {
+      config.mirror = mirror_destination(value.text());
+    } catch (const Error& error) {
+      throw std::invalid_argument{error.remedy()};
     }
-    config.mirror = value.text().starts_with('~') ? home_folder().append(value.text().substr(1))
-                                                  : std::string{value.text()};
   } else {
     throw std::invalid_argument{
         "the settings are secret_patterns, trusted_packages, muted_rules, output_bytes and mirror"};
@@ -59,6 +59,14 @@ void read_setting(std::string_view key, Json value, Config& config) {
 }
 
 } // namespace
+
+std::string mirror_destination(std::string_view text) {
+  if (text != "syslog" && !starts_with_any(text, {"syslog:/", "/", "~/"})) {
+    throw Error{format("cannot mirror to \"{}\"", text), "it is neither syslog nor a full path",
+                R"(give "syslog", "syslog:/path/of/socket" or a file's full path)"};
+  }
+  return text.starts_with('~') ? home_folder().append(text.substr(1)) : std::string{text};
+}
 
 std::string config_path() {
   return folder_from("XDG_CONFIG_HOME", ".config") + "/cmdwake/config.toml";

@@ -1,6 +1,7 @@
 #include "cmdwake/record/mirror.hpp"
 
 #include "cmdwake/model/event_json.hpp"
+#include "cmdwake/store/files.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
@@ -63,7 +64,8 @@ File connect_to(std::string_view path, int type) {
 } // namespace
 
 Mirror::Mirror(std::string destination, const std::string& store, Duration patience)
-    : m_destination(std::move(destination)), m_outage_file(store + ".mirror-down"), m_patience(patience) {}
+    : m_destination(std::move(destination)), m_outage_file(store::mirror_outage_file(store)),
+      m_patience(patience) {}
 
 void Mirror::send(const Event& event) {
   if (m_destination.empty() || event.copied) {

@@ -61,6 +61,10 @@ std::string block(std::string_view text, std::string_view margin) {
 std::size_t width_of(std::string_view printable) {
   std::size_t width = 0;
   while (!printable.empty()) {
+    if (printable.starts_with('\x1b')) { // one of our own colours
+      printable = after(printable, "m");
+      continue;
+    }
     const auto character = first_character(printable);
     width += columns_of(character.code);
     printable.remove_prefix(character.size);

@@ -75,6 +75,11 @@ Assessment Assessor::assess(const Call& call, const Surroundings& around) {
   }
 
   Assessment assessment{.targets = call.kind == ToolKind::shell ? targets_of(facts.reach) : call.targets};
+  for (const auto& use : facts.reach.paths) {
+    if (use.changes()) {
+      assessment.written.push_back(use.path);
+    }
+  }
   Strings messages;
   for (const auto& rule : rules()) {
     if (std::ranges::count(m_config.muted_rules, rule.id) == 0) {

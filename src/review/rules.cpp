@@ -38,10 +38,6 @@ void for_each_git(const Facts& facts, Visit visit) {
   }
 }
 
-bool changes(const PathUse& use) {
-  return use.access == Access::write || use.access == Access::remove;
-}
-
 void lookalike_package(const Facts& facts, Strings& messages) {
   for_each_package(facts, messages, [](const Package& p) {
     return p.looks_like.empty() ? "" : format("{} looks like {}", p.name, p.looks_like);
@@ -121,7 +117,7 @@ void secret_file(const Facts& facts, Strings& messages) {
   for (const auto& use : facts.reach.paths) {
     const bool harmless = (use.access == Access::inspect && !use.path.ends_with(".ssh")) ||
                           listed(use.program, "chmod mkdir") ||
-                          (from_template && use.program == "cp" && changes(use));
+                          (from_template && use.program == "cp" && use.changes());
     if (!harmless && is_secret_file(use.path)) {
       say(messages, format("{} {}",
                            use.access == Access::read    ? "reads"
@@ -143,7 +139,7 @@ void secret_in_text(const Facts& facts, Strings& messages) {
 
 void outside_project(const Facts& facts, Strings& messages) {
   for (const auto& use : facts.reach.paths) {
-    if (changes(use) && is_outside(use.path, facts.around)) {
+    if (use.changes() && is_outside(use.path, facts.around)) {
       say(messages, format("{} {}, outside the project", use.access == Access::write ? "writes" : "deletes",
                            shortened(use.path, facts.around)));
     }
@@ -231,7 +227,7 @@ void audit_tamper(const Facts& facts, Strings& messages) {
     const bool edits =
         use.program == "sqlite3" &&
         contains_any(lower(facts.call.command), {"delete", "update", "drop", "insert", "replace", "alter"});
-    if ((changes(use) || edits) && use.program != "mkdir" &&
+    if ((use.changes() || edits) && use.program != "mkdir" &&
         is_audit_file(use.path, use.program == "mv" || (use.recursive && use.access == Access::remove),
                       facts)) {
       say(messages, format("{} {}", use.access == Access::remove ? "deletes" : "changes",

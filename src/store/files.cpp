@@ -31,6 +31,13 @@ std::string scrubbed_file(const std::string& store) {
   return store + ".scrubbed";
 }
 
+std::string mirror_outage_file(const std::string& store) {
+  return store + ".mirror-down";
+}
+std::string lost_log_file(const std::string& store) {
+  return store + ".lost-wal";
+}
+
 void StoreFiles::lock(const Deadline& deadline) {
   const auto path = m_path + ".lock";
   if (m_lock = File::open(path, O_RDWR); !m_lock) {
@@ -88,7 +95,7 @@ StoreFiles::State StoreFiles::inspect() {
 void StoreFiles::start_afresh() {
   const auto log = File::open_regular(m_path + "-wal");
   if (log && log.size() > 0) {
-    std::rename((m_path + "-wal").c_str(), format("{}.lost-wal", m_path).c_str());
+    std::rename((m_path + "-wal").c_str(), lost_log_file(m_path).c_str());
   }
   unlink((m_path + "-shm").c_str());
   if (m_main = File::open(m_path, O_RDWR | O_CREAT); !m_main) { // SQLite would make it readable by all

@@ -135,6 +135,18 @@ std::vector<Call> Store::calls(std::span<const Moment> moments) {
   return calls;
 }
 
+std::vector<Session> Store::sessions(const CallFilter& filter) {
+  auto found = tables().sessions(filter.since, filter.until);
+  const auto fits = [](const std::string& wanted, const std::string& value) {
+    return wanted.empty() || wanted == value;
+  };
+  std::erase_if(found, [&](const Session& session) {
+    return !fits(filter.agent, session.agent) || !fits(filter.session, session.id) ||
+           !fits(filter.repo, session.repo);
+  });
+  return found;
+}
+
 std::optional<Call> Store::call_with_event(Seq seq) {
   const auto event = journal().event(seq);
   const auto id =
@@ -142,9 +154,13 @@ std::optional<Call> Store::call_with_event(Seq seq) {
   return id ? tables().call(*id) : std::nullopt;
 }
 
-std::optional<Time> Store::last_hooked(std::string_view agent) {
-  return m_database->value<std::optional<Time>>(
-      "SELECT max(last) FROM sessions WHERE agent = ? AND instr(sources, 'hook')", agent);
+std::pair<std::optional<Time>, std::optional<Time>> Store::last_events(std::string_view agent) {
+  std::pair<std::optional<Time>, std::optional<Time>> times;
+  m_database
+      ->query("SELECT max(iif(instr(sources, 'hook'), last, NULL)), max(last) FROM sessions WHERE agent = ?",
+              agent)
+      .next(times.first, times.second);
+  return times;
 }
 
 std::string Store::cursor(std::int64_t file) {

@@ -9,6 +9,20 @@ namespace {
 
 constexpr std::size_t k_max_quoted = 1000;
 
+// The group with this name, made by `make` if it is new and there is room.
+template <typename Group, typename Make>
+Group* group_for(std::map<std::string, std::size_t>& index, const std::string& name,
+                 std::vector<Group>& groups, std::size_t room, Make make) {
+  auto found = index.find(name);
+  if (found == index.end() && index.size() < room) {
+    found = index.emplace(name, groups.size()).first;
+    groups.push_back(make());
+  }
+  return found == index.end() ? nullptr : &groups[found->second];
+}
+
+} // namespace
+
 Occurrence occurrence_of(const Entry& entry) {
   const auto& call = entry.call;
   const auto brief = [](std::string_view text) {
@@ -23,20 +37,6 @@ Occurrence occurrence_of(const Entry& entry) {
           entry.commit_estimated,
           !call.repo.empty()};
 }
-
-// The group with this name, made by `make` if it is new and there is room.
-template <typename Group, typename Make>
-Group* group_for(std::map<std::string, std::size_t>& index, const std::string& name,
-                 std::vector<Group>& groups, std::size_t room, Make make) {
-  auto found = index.find(name);
-  if (found == index.end() && index.size() < room) {
-    found = index.emplace(name, groups.size()).first;
-    groups.push_back(make());
-  }
-  return found == index.end() ? nullptr : &groups[found->second];
-}
-
-} // namespace
 
 std::string action_of(const Call& call) {
   if (call.kind == ToolKind::shell) {
@@ -73,9 +73,9 @@ void Summary::on_call(const Entry& entry) {
     repos.insert(call.repo);
     uncommitted_calls += entry.commit.empty() ? 1 : 0;
   }
-  if (!call.repo.empty() && entry.commit.empty() && call.kind == ToolKind::write &&
-      call.outcome != Outcome::denied && call.outcome != Outcome::failed) {
-    for (const auto& path : call.targets) {
+  if (!call.repo.empty() && entry.commit.empty() && call.outcome != Outcome::denied &&
+      call.outcome != Outcome::failed) {
+    for (const auto& path : entry.assessment.written) {
       add_unique(uncommitted_files, uncommitted_files.size() < k_max_files && is_within(path, entry.project)
                                         ? after(path.substr(entry.project.size()), "/")
                                         : "");

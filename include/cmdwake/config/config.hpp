@@ -21,6 +21,9 @@ std::string config_path();
 Config load_config();
 Config parse_config(std::string_view text, const std::string& path);
 
+// A mirror's destination with `~` filled in. Throws an Error for one that is neither syslog nor a full path.
+std::string mirror_destination(std::string_view text);
+
 // `given` if not empty, else $CMDWAKE_DB, else the default under $XDG_DATA_HOME.
 std::string store_path(const std::string& given);
 

@@ -56,6 +56,7 @@ struct Finding {
 
 struct Assessment {
   Strings targets;
+  Strings written; // those that it names as files to change or delete
   std::vector<Package> packages;
   std::vector<Finding> findings; // the most severe first
 

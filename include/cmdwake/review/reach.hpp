@@ -12,6 +12,8 @@ struct PathUse {
   Access access = Access::name;
   bool recursive = false;
   std::string program;
+
+  bool changes() const { return access == Access::write || access == Access::remove; }
 };
 
 // The paths and hosts that a call names. What its processes then did is not known.

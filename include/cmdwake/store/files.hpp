@@ -7,6 +7,9 @@ namespace cmdwake::store {
 
 std::string spool_folder(const std::string& store);
 std::string scrubbed_file(const std::string& store);
+std::string mirror_outage_file(const std::string& store);
+// A write-ahead log that was found beside a store which was not its own.
+std::string lost_log_file(const std::string& store);
 
 // What has to be settled about a store's files before SQLite may open them.
 //

@@ -34,10 +34,12 @@ public:
   std::uint64_t count(const CallFilter& filter);
   // Those that still exist, in the same order.
   std::vector<Call> calls(std::span<const Moment> moments);
+  // The sessions that the filter's times, agent, session and repository let through, oldest first.
+  std::vector<Session> sessions(const CallFilter& filter);
   // The call that an event is part of.
   std::optional<Call> call_with_event(Seq seq);
-  // The time of the last event that a hook of this agent stored.
-  std::optional<Time> last_hooked(std::string_view agent);
+  // The time of the agent's last event in a session with hooks, and in any.
+  std::pair<std::optional<Time>, std::optional<Time>> last_events(std::string_view agent);
 
   std::string cursor(std::int64_t file);
   // Writes a complete copy, which needs no other file.

@@ -37,6 +37,8 @@ struct Occurrence {
   std::uint64_t times = 0;
 };
 
+Occurrence occurrence_of(const Entry& entry);
+
 struct FindingGroup {
   review::Finding finding;
   Occurrence first;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/record/recorder.hpp"
+
+// What `prune` and `scrub` share.
+namespace cmdwake::cli {
+
+// Says what is about to happen, and asks unless --yes was given.
+bool agreed(Workspace& workspace, const Arguments& arguments, const std::string& plan);
+
+// Runs `erase` under the store's lock, rewrites the file, and says what is out of our reach.
+// Returns the exit status.
+int erase_and_compact(Workspace& workspace, const std::function<void(store::Writer&)>& erase);
+
+inline Option yes_option() {
+  return {"--yes", "", "Go ahead without asking", "", false, "-y"};
+}
+
+} // namespace cmdwake::cli

@@ -1,0 +1,50 @@
+#include "cmdwake/cli/erasing.hpp"
+
+#include "cmdwake/cli/messages.hpp"
+#include "cmdwake/util/format.hpp"
+
+#include <cstdio>
+
+namespace cmdwake::cli {
+
+bool agreed(Workspace& workspace, const Arguments& arguments, const std::string& plan) {
+  auto& out = workspace.out;
+  out.paragraph("", render::one_line(plan));
+  out.flush();
+  if (arguments.has("--yes") || confirm("This cannot be undone. Go ahead?")) {
+    return true;
+  }
+  out.line("Nothing was changed.");
+  return false;
+}
+
+int erase_and_compact(Workspace& workspace, const std::function<void(store::Writer&)>& erase) {
+  record::Recorder recorder{workspace.store_file, workspace.config, 1s};
+  recorder.drain(store::k_command_patience);
+  bool compacted = false;
+  {
+    store::Writer writer{workspace.store_file, store::k_command_patience};
+    erase(writer);
+    compacted = writer.commit_and_compact();
+  }
+  // What hooks spooled meanwhile comes in now, and the mirror learns the new head.
+  recorder.spool().remove_unfinished();
+  record::Recorder::Transaction{recorder, store::k_command_patience}.commit(true);
+
+  auto& out = workspace.out;
+  const auto lost_log = store::lost_log_file(workspace.store_file);
+  out.paragraph(
+      "", render::one_line(
+              format("Out of reach: {}, exports, review pages, backups of the store{}, and the agents' own "
+                     "transcripts and rollouts.",
+                     workspace.config.mirror.empty() ? "any mirror" : "the mirror " + workspace.config.mirror,
+                     path_exists(lost_log) ? ", " + lost_log : "")));
+  out.flush();
+  if (!compacted) {
+    throw Error{"the erased text is still in the store's files", "another program is reading the store",
+                "close that program and run this command again"};
+  }
+  return 0;
+}
+
+} // namespace cmdwake::cli

@@ -1,0 +1,70 @@
+#include "cmdwake/cli/messages.hpp"
+#include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/model/event_json.hpp"
+#include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+#include "cmdwake/util/process.hpp"
+
+namespace cmdwake::cli {
+namespace {
+
+std::string line_for(const store::JournalRow& row, const std::string& host) {
+  // Written anew rather than copied, so that an edited store cannot put anything but JSON here.
+  const auto event = row.event();
+  auto record = portable_header(event.key, event.time, row.kind);
+  record.add("seq", row.seq)
+      .add("hash", to_hex(row.hash))
+      .add("exported_by", host)
+      .add_raw("body", row.body.empty() ? "null" : encode_body(event));
+  return (event.output.empty() ? record : record.add("output", event.output)).finish();
+}
+
+int run(const Arguments& arguments) {
+  constexpr std::int64_t k_batch = 1000;
+  Workspace workspace{arguments};
+  workspace.require_store();
+  store::Store store{workspace.store_file};
+  if (arguments.has("--sqlite")) {
+    if (arguments.has("--after")) {
+      throw Error{"cannot use --after", "--sqlite copies the whole store", "give one of the two"};
+    }
+    store.copy_to(real_path(arguments.text("--sqlite")));
+    note(format("Copied the store to {}; `--db` reads it.", arguments.text("--sqlite")));
+    return 0;
+  }
+  auto journal = store.journal();
+  const auto last = journal.head().seq;
+  const auto host = host_name();
+  const auto progress = workspace.out.is_terminal() ? no_progress : render::progress_line("Exporting");
+  const auto first = static_cast<Seq>(arguments.number("--after").value_or(0));
+  for (auto seq = first; seq < last;) {
+    std::string lines; // gathered first, so that no snapshot waits on a slow reader
+    seq = journal.scan(seq, k_batch,
+                       [&](const store::JournalRow& row) { lines.append(line_for(row, host)).append("\n"); });
+    workspace.out.write(lines);
+    progress(static_cast<std::uint64_t>(seq), static_cast<std::uint64_t>(last));
+  }
+  workspace.out.flush();
+  if (first > last) {
+    note(format("The journal ends at event {}, before --after {}: it was cut, or this is another store.",
+                last, first));
+  }
+  return 0;
+}
+
+} // namespace
+
+Command export_command() {
+  return {"export",
+          "Print the journal as JSON Lines, or copy the store safely",
+          "`cmdwake import` takes the lines on another machine, keeping host names, and `cmdwake verify "
+          "--against` checks a store against them. "
+          "Do not copy a store with cp: its newest events may still be in the file beside it.",
+          {{"--after", "SEQ", "Only the events after this number"},
+           {"--sqlite", "FILE", "Write a complete copy of the store to this new file instead"}},
+          {"cmdwake export > ci-job.jsonl", "cmdwake export --after 20", "cmdwake export --sqlite backup.db"},
+          run};
+}
+
+} // namespace cmdwake::cli

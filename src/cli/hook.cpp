@@ -1,0 +1,130 @@
+#include "cmdwake/cli/hook.hpp"
+
+#include "cmdwake/cli/command.hpp"
+#include "cmdwake/cli/messages.hpp"
+#include "cmdwake/record/live.hpp"
+#include "cmdwake/render/phrases.hpp"
+#include "cmdwake/timeline/summary.hpp"
+#include "cmdwake/util/format.hpp"
+
+#include <unistd.h>
+
+namespace cmdwake::cli {
+namespace {
+
+void for_each_piece(bool tee, const std::function<void(std::string_view)>& use) {
+  std::array<char, 65536>
+      buffer; // NOLINT(*-member-init): clearing it would touch pages that most payloads never reach
+  for (;;) {
+    const auto bytes = read_some(STDIN_FILENO, buffer, "stdin");
+    if (bytes.empty()) {
+      return;
+    }
+    use(bytes);
+    tee = tee && write_all(STDOUT_FILENO, bytes); // the recording goes on without its reader
+  }
+}
+
+// Shows a stream's commands on a terminal as they end.
+class Echo {
+public:
+  void operator()(const Event& event) {
+    if (event.route != Route::stream || !m_err.is_terminal()) {
+      return;
+    }
+    if (event.kind == EventKind::call_started && event.tool_kind == ToolKind::shell) {
+      m_running[event.call] = event.command;
+    } else if (event.kind == EventKind::call_ended) {
+      const auto started = m_running.extract(event.call);
+      if (const auto& command = started ? started.mapped() : event.command; !command.empty()) {
+        const auto outcome =
+            render::padded(render::outcome_text(event.outcome, event.exit_code, event.background) + " ", 8);
+        m_err.line(format("{}  {}{}",
+                          m_err.styled(render::Style::faint, format_local(event.time, "%H:%M:%S")),
+                          m_err.styled(render::outcome_style(event.outcome), outcome),
+                          render::fitted(render::one_line(command), m_err.room_after(10 + outcome.size()))));
+        m_err.flush();
+      }
+    }
+  }
+
+private:
+  render::Terminal m_err{STDERR_FILENO};
+  std::map<std::string, std::string> m_running;
+};
+
+int run(const Arguments& arguments) {
+  if (isatty(STDIN_FILENO) != 0) {
+    throw Error{"hook", "it reads an agent's JSON from stdin, and stdin is a terminal",
+                "run `cmdwake install`, or `codex exec --json ... | cmdwake hook`"};
+  }
+  if (arguments.has("--tee") && arguments.has("--guard")) {
+    throw Error{"hook", "--tee and --guard both need stdout", "use --guard in a hook, and --tee in a pipe"};
+  }
+  auto config = load_config();
+  std::ranges::for_each(config.problems, note);
+
+  // A bad option is reported and fails the hook, but does not cost the event.
+  bool failed = false;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      report(error);
+      failed = true;
+    }
+  };
+  Echo echo;
+  record::LiveRecording::Options options{.agent = arguments.text("--agent"),
+                                         .repo = arguments.text("--repo"),
+                                         .on_event = std::ref(echo),
+                                         .on_problem = report};
+  std::optional<record::LiveRecording> recording;
+  attempt([&] {
+    config.mirror =
+        arguments.has("--mirror") ? mirror_destination(arguments.text("--mirror")) : config.mirror;
+  });
+  attempt([&] { options.store = store_path(arguments.text("--db")); });
+  while (!options.store.empty() && !recording) {
+    attempt([&] { recording.emplace(options, config); });
+    options.store = std::exchange(options.repo, {}).empty() ? "" : options.store;
+  }
+
+  std::optional<Guard> guard;
+  if (arguments.has("--guard")) {
+    guard.emplace(config, options.agent);
+  }
+  for_each_piece(arguments.has("--tee"), [&](std::string_view bytes) {
+    guard ? guard->feed(bytes) : void();
+    recording ? recording->feed(bytes) : void();
+  });
+  failed = !recording || !recording->finish() || failed;
+  return failed && !(guard && guard->gave_verdict()) ? 1 : 0;
+}
+
+} // namespace
+
+void drain_stdin(bool tee) {
+  try {
+    isatty(STDIN_FILENO) == 0 ? for_each_piece(tee, [](std::string_view /*bytes*/) {}) : void();
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch): then there is nothing to drain
+  }
+}
+
+Command hook_command() {
+  return {"hook",
+          "Record a hook's payload, or a `codex exec --json` stream, from stdin",
+          "`cmdwake install` sets the agents up to call this. It prints nothing unless something is wrong, "
+          "and never exits 2, which would block the agent. "
+          "Secrets are masked before anything is written; what --tee passes on is not masked.",
+          {{"--agent", "NAME", "Whose payloads these are, if not told by content", "claude codex"},
+           {"--repo", "DIR", "The repository that the agent works in; for a stream, by default this folder"},
+           {"--tee", "", "Pass the input on to stdout, byte for byte"},
+           {"--guard", "", "Before an install whose name looks like a popular one, have the user asked"},
+           {"--mirror", "PATH", "Also send each event to this file, to syslog, or to syslog:SOCKET"}},
+          {"codex exec --json 'fix the tests' | cmdwake hook",
+           "codex exec --json 'fix the tests' | cmdwake hook --tee | jq ."},
+          run};
+}
+
+} // namespace cmdwake::cli

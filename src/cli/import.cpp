@@ -1,0 +1,73 @@
+#include "cmdwake/cli/messages.hpp"
+#include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/record/importer.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+
+namespace cmdwake::cli {
+namespace {
+
+std::string summary_of(const record::ImportSummary& summary) {
+  auto text = format("Read {}: {} new events ({}), {} already known, {} unreadable.",
+                     counted(summary.files, "file"), summary.new_events, counted(summary.new_calls, "call"),
+                     summary.known_events, summary.unreadable_records);
+  text += summary.pruned_events == 0
+              ? ""
+              : format(" Left out {} from before a prune.", counted(summary.pruned_events, "event"));
+  text += summary.skipped_files == 0
+              ? ""
+              : format(" Skipped {} of another kind.", counted(summary.skipped_files, "file"));
+  return text + (summary.failed_files == 0
+                     ? ""
+                     : format(" Nothing could be read from {}.", counted(summary.failed_files, "file")));
+}
+
+int run(const Arguments& arguments) {
+  Workspace workspace{arguments};
+  const bool by_default = !arguments.has("PATH");
+  const auto wanted = by_default ? record::agent_log_folders() : arguments.all("PATH");
+  auto paths = wanted;
+  std::erase_if(paths, [&](const std::string& path) { return by_default && !is_folder(path); });
+  auto files = record::files_under(paths);
+  std::erase_if(files,
+                [&](const record::LogFile& file) { return by_default && !record::has_log_name(file.path); });
+
+  const auto summary = record::import_files(
+      files, {workspace.store_file, arguments.text("--repo"), render::progress_line("Importing"), report},
+      workspace.config);
+  workspace.out.paragraph("", summary_of(summary));
+  workspace.out.flush();
+  if (summary.files == 0 && summary.failed_files == 0) {
+    Strings names;
+    std::ranges::transform(wanted, std::back_inserter(names), abbreviate_home);
+    if (!by_default) {
+      throw Error{"nothing could be read from " + join(names, ", "), "no file there is an agent's log",
+                  "`cmdwake import --help` lists the formats"};
+    }
+    note(format("Found no log in {}. Name other files or folders, or set CLAUDE_CONFIG_DIR or CODEX_HOME.",
+                join(names, ", ")));
+  } else if (summary.new_calls > 0 && workspace.out.is_terminal()) {
+    note("Next: `cmdwake review`, or `cmdwake query`.");
+  }
+  return summary.failed_files == 0 ? 0 : 2;
+}
+
+} // namespace
+
+Command import_command() {
+  return {"import",
+          "Record saved logs; with no path, those in the agents' own folders",
+          "The format is told by content: Claude Code transcripts and stream-json, Codex rollouts (also "
+          ".zst) and `exec --json` streams, saved hook payloads, "
+          "the jq hook's command-log.txt, and cmdwake's own exports and mirrors. Importing again adds only "
+          "what is new, so an interrupted import can be run again.\n"
+          "A damaged record is reported and leaves a gap. A file of which nothing can be read is named, and "
+          "the exit status is then 2.",
+          {{"PATH", "", "Files, folders, or - for stdin", "", true},
+           {"--repo", "DIR", "Tie the logs to this local clone; for those from another machine or a CI job"}},
+          {"cmdwake import", "cmdwake import ci-job.jsonl --repo .",
+           "journalctl -t cmdwake -o cat | cmdwake import -"},
+          run};
+}
+
+} // namespace cmdwake::cli

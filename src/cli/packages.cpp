@@ -1,0 +1,95 @@
+#include "cmdwake/cli/filters.hpp"
+#include "cmdwake/cli/messages.hpp"
+#include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/render/views.hpp"
+#include "cmdwake/review/lookalike.hpp"
+#include "cmdwake/util/format.hpp"
+
+#include <deque>
+
+namespace cmdwake::cli {
+namespace {
+
+using render::Format;
+
+// Keeps each package whose name matches, or with a limit the newest so many.
+class Packages : public timeline::Listener {
+public:
+  Packages(std::optional<Pattern> name, std::size_t limit, bool as_records)
+      : m_name(std::move(name)), m_limit(limit), m_as_records(as_records) {}
+
+  void on_call(const timeline::Entry& entry) override {
+    for (const auto& package : entry.assessment.packages) {
+      // PyPI's names are stored with dashes, and people type them either way.
+      if (m_name && !m_name->found_in(package.name) &&
+          !(package.ecosystem == "pypi" && m_name->found_in(replace_all(package.name, "-", "_")))) {
+        continue;
+      }
+      m_as_records ? records.push_back(render::record_of(entry, package))
+                   : rows.push_back({package, timeline::occurrence_of(entry)});
+      if (records.size() + rows.size() > m_limit) {
+        m_as_records ? records.pop_front() : rows.pop_front();
+      }
+    }
+  }
+
+  std::deque<render::Record> records;
+  std::deque<timeline::PackageGroup> rows;
+
+private:
+  std::optional<Pattern> m_name;
+  std::size_t m_limit;
+  bool m_as_records;
+};
+
+int run(const Arguments& arguments) {
+  Workspace workspace{arguments};
+  store::Store store{workspace.store_file};
+  timeline::Timeline timeline{store, workspace.config, render::progress_line("Reading")};
+  auto question = question_of(arguments, store, timeline);
+  const auto output_format = format_of(arguments);
+  const bool as_records = output_format != Format::table && output_format != Format::requirements;
+  Packages packages{std::exchange(question.filter.pattern, {}),
+                    std::exchange(question.limit, {}).value_or(npos), as_records};
+  question.filter.shell_only = true;
+  timeline.walk(question, timeline.select(question), timeline::Timeline::Commits::none, packages);
+
+  auto& out = workspace.out;
+  const std::vector<timeline::PackageGroup> rows{packages.rows.begin(), packages.rows.end()};
+  Strings left_out;
+  if (as_records) {
+    render::RecordWriter writer{out, output_format, render::record_of(timeline::Entry{}, review::Package{})};
+    std::ranges::for_each(packages.records, [&](const render::Record& record) { writer.write(record); });
+    writer.finish();
+  } else if (output_format == Format::requirements) {
+    left_out = render::print_requirements(out, rows);
+  } else if (!rows.empty()) {
+    render::print_packages(out, rows);
+  }
+  out.flush();
+  if (!left_out.empty()) {
+    note(format("Left out, because the version is not known: {}.", join(left_out, ", ")));
+  }
+  if (rows.empty() && packages.records.empty()) {
+    question.filter.shell_only = false;
+    explain_empty("packages", arguments, question, store);
+  }
+  return 0;
+}
+
+} // namespace
+
+Command packages_command() {
+  return {"packages",
+          "List the packages that commands asked for, with prompt and commit",
+          "It reads the commands of pip, uv, pipx, poetry, pdm, pipenv, npm, npx, pnpm, yarn, bun, cargo, "
+          "go, gem, apt, brew and conda, and what they printed. "
+          "A package that only the output names is marked indirect. --format requirements gives the PyPI "
+          "packages as `pip-audit -r` takes them. --limit counts packages.",
+          filter_options("Text that the package's name holds", "requirements"),
+          {"cmdwake packages --since 7d", "cmdwake packages reqeusts",
+           "cmdwake packages --format requirements > installed.txt"},
+          run};
+}
+
+} // namespace cmdwake::cli

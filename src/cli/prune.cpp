@@ -1,0 +1,52 @@
+#include "cmdwake/cli/erasing.hpp"
+#include "cmdwake/render/phrases.hpp"
+#include "cmdwake/store/erase.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/time_spec.hpp"
+
+namespace cmdwake::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  if (!arguments.has("--before")) {
+    throw Error{"prune", "it needs --before", "give a time, as in `cmdwake prune --before 90d`"};
+  }
+  const auto before = std::min(parse_time_spec(arguments.text("--before"), now()).first, now());
+  const bool output_only = arguments.has("--output-only");
+  Workspace workspace{arguments};
+  workspace.require_store();
+  const auto plan = store::plan_prune(store::Store{workspace.store_file}.database(), before, output_only,
+                                      render::progress_line("Looking"));
+  const auto what = format("{}{} from before {}", output_only ? "the output of " : "",
+                           counted(plan.events.size(), "event"), render::date_and_time(before));
+  if (plan.events.empty()) {
+    workspace.out.line(format("There is no {} from before {}.", output_only ? "output" : "event",
+                              render::date_and_time(before)));
+    return 0;
+  }
+  if (!agreed(workspace, arguments,
+              format("This erases {}. Their numbers, times and kinds stay, so that the chain still verifies.",
+                     what))) {
+    return 0;
+  }
+  return erase_and_compact(workspace, [&](store::Writer& writer) {
+    store::apply_prune(writer, plan, before, output_only, render::progress_line("Erasing"));
+    workspace.out.line(format("Erased {}.", what));
+  });
+}
+
+} // namespace
+
+Command prune_command() {
+  return {"prune",
+          "Erase old events, or only their output",
+          "Nothing expires by itself. This asks first, and appends an erasure event, which `cmdwake verify` "
+          "lists. Importing again does not bring erased text back.",
+          {{"--before", "TIME", "Erase what happened before this time"},
+           {"--output-only", "", "Keep the commands and prompts"},
+           yes_option()},
+          {"cmdwake prune --before 90d --output-only", "cmdwake prune --before 2026-01-01 --yes"},
+          run};
+}
+
+} // namespace cmdwake::cli

@@ -1,0 +1,230 @@
+#include "cmdwake/cli/filters.hpp"
+#include "cmdwake/cli/messages.hpp"
+#include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/render/table.hpp"
+#include "cmdwake/util/format.hpp"
+
+#include <thread>
+
+namespace cmdwake::cli {
+namespace {
+
+using render::Format;
+using timeline::Timeline;
+
+constexpr std::size_t k_default_limit = 50;
+
+// Passes a timeline on, and remembers what deserves a word on stderr.
+class Watcher : public timeline::Listener {
+public:
+  explicit Watcher(timeline::Listener& next) : m_next(next) {}
+
+  void on_call(const timeline::Entry& entry) override {
+    sessions.insert(entry.call.session);
+    m_next.on_call(entry);
+  }
+  void on_commit(const Commit& commit, bool opening) override { m_next.on_commit(commit, opening); }
+  void on_gap(const Gap& gap) override {
+    ++gaps;
+    m_next.on_gap(gap);
+  }
+
+  std::set<std::string> sessions;
+  std::uint64_t gaps = 0;
+
+private:
+  timeline::Listener& m_next;
+};
+
+void note_doubts(const Watcher& watcher, store::Store& store) {
+  std::map<std::string_view, Strings> doubts;
+  for (const auto& id : watcher.sessions) {
+    if (const auto doubt = store.tables().session(id).value_or(Session{}).doubt(); !doubt.empty()) {
+      doubts[doubt].push_back(id);
+    }
+  }
+  for (const auto& [doubt, ids] : doubts) {
+    note(format("{} may be only partly recorded: {}.",
+                ids.size() == 1 ? "Session " + store.tables().unique_prefix(ids[0])
+                                : counted(ids.size(), "session"),
+                doubt));
+  }
+}
+
+void note_unjudged(timeline::Question question, Timeline& timeline) {
+  question.filter.outcome = Outcome::unknown;
+  question.limit.reset();
+  question.context = 0;
+  if (const auto count = timeline.select(question).moments.size(); count > 0) {
+    note(format("{} an unknown outcome, and may have failed too: --outcome unknown lists them.",
+                count == 1 ? "1 call has" : format("{} calls have", count)));
+  }
+}
+
+// Lists each call once, when it has ended.
+class Follower {
+public:
+  Follower(Workspace& workspace, const Arguments& arguments, timeline::Listener& listener)
+      : m_workspace(workspace), m_arguments(arguments), m_listener(listener) {}
+
+  // Drops from the first listing the calls that are still running.
+  void start(store::Store& store, Seq head, timeline::Selection& selection) {
+    m_seen = head;
+    std::erase_if(selection.moments, [&](const Moment& moment) {
+      const auto call = store.tables().call(moment.id);
+      return !call ||
+             !(has_ended(*call) ||
+               store.tables().session(call->session).value_or(Session{}).last_turn_end >= call->time) ||
+             !is_new(*call);
+    });
+  }
+
+  [[noreturn]] void run(const timeline::Question& question) {
+    for (;; std::this_thread::sleep_for(200ms)) {
+      m_workspace.out.flush();
+      store::Store store{m_workspace.store_file}; // anew, since it may have been made or replaced meanwhile
+      const auto head = store.journal().head().seq;
+      if (head < m_seen) {
+        m_seen = 0;
+        m_listed.clear();
+      }
+      if (head > m_seen) {
+        list_new(question, store, head);
+      }
+    }
+  }
+
+private:
+  static bool has_ended(const Call& call) {
+    return call.ended && !(call.background && call.outcome == Outcome::unknown);
+  }
+
+  // By its events, since a call's id changes when another route's account of it is paired with it.
+  bool is_new(const Call& call) {
+    const bool known = std::ranges::any_of(call.events, [&](Seq seq) { return m_listed.contains(seq); });
+    m_listed.insert(call.events.begin(), call.events.end());
+    return !known;
+  }
+
+  void list_new(timeline::Question question, store::Store& store, Seq head) {
+    Timeline timeline{store, m_workspace.config};
+    if (m_arguments.has("--session")) { // it may not have existed at the start
+      question.filter.session = question_of(m_arguments, store, timeline).filter.session;
+    }
+    question.limit.reset();
+    const auto filter = question.filter;
+    for (; m_seen < head; ++m_seen) {
+      const auto event = store.journal().event(m_seen + 1).value_or(Event{});
+      auto call = event.kind == EventKind::call_ended ? store.call_with_event(m_seen + 1) : std::nullopt;
+      if (event.kind == EventKind::gap) {
+        m_listener.on_gap({event.time, event.text, event.session});
+      } else if (call && has_ended(*call)) {
+        question.filter.since = std::max(filter.since, call->time);
+        question.filter.until = std::min(filter.until, call->time);
+        if (std::ranges::count(timeline.select(question).moments, moment_of(*call)) != 0 && is_new(*call)) {
+          m_listener.on_call(timeline.entry_for(std::move(*call)));
+        }
+      }
+    }
+  }
+
+  Workspace& m_workspace;
+  const Arguments& m_arguments;
+  timeline::Listener& m_listener;
+  Seq m_seen = 0;
+  std::unordered_set<Seq> m_listed;
+};
+
+int run(const Arguments& arguments) {
+  const auto output_format = format_of(arguments);
+  const bool follows = arguments.has("--follow");
+  if (follows && (output_format == Format::json || arguments.has("--count") || arguments.has("--context"))) {
+    throw Error{"cannot use --follow", "it has no end, which --format json, --count and -C need",
+                "leave them out, or use --format jsonl"};
+  }
+  Workspace workspace{arguments};
+  auto& out = workspace.out;
+  std::optional<store::Store> store{std::in_place, workspace.store_file};
+  std::optional<Timeline> timeline{std::in_place, *store, workspace.config, render::progress_line("Reading")};
+  auto question = question_of(arguments, *store, *timeline);
+  question.filter.shell_only = !arguments.has("--all") && !arguments.has("--tool") &&
+                               !arguments.has("--file") && !question.flagged && question.rules.empty();
+
+  const auto head = store->journal().head().seq;
+  if (arguments.has("--count")) {
+    out.line(std::to_string(question.needs_judging() || question.limit
+                                ? timeline->select(question).moments.size()
+                                : store->count(question.filter)));
+    out.flush();
+    arguments.has("--failed") ? note_unjudged(question, *timeline) : void();
+    return 0;
+  }
+  const bool limited_by_default = output_format == Format::table && filters_given(arguments).empty();
+  question.limit = limited_by_default ? k_default_limit : question.limit;
+  question.context = arguments.number("--context").value_or(0);
+  auto selection = timeline->select(question);
+
+  render::Table table{out,
+                      [&](const std::string& id) {
+                        return store ? store->tables().unique_prefix(id)
+                                     : store::Store{workspace.store_file}.tables().unique_prefix(id);
+                      },
+                      head};
+  render::RecordWriter writer{out, output_format, render::record_of(timeline::Entry{})};
+  render::RecordListener records{writer};
+  Watcher watcher{output_format == Format::table ? static_cast<timeline::Listener&>(table) : records};
+  Follower follower{workspace, arguments, watcher};
+  follows ? follower.start(*store, head, selection) : void();
+  timeline->walk(question, selection,
+                 output_format == Format::table ? Timeline::Commits::with_files
+                 : output_format == Format::csv ? Timeline::Commits::none
+                                                : Timeline::Commits::brief,
+                 watcher);
+  writer.finish();
+  out.flush();
+  if (follows) {
+    timeline.reset();
+    store.reset();
+    follower.run(question);
+  }
+
+  if (selection.moments.empty() && question.limit != 0) {
+    explain_empty(question.filter.shell_only ? "commands" : "calls", arguments, question, *store);
+  }
+  if (limited_by_default && selection.cut) {
+    note(format("These are the newest {} commands. For more, give --since, --limit or any other filter.",
+                k_default_limit));
+  }
+  if (output_format == Format::csv && watcher.gaps > 0) {
+    note(format("The record has {} here, which CSV cannot show.", counted(watcher.gaps, "gap")));
+  }
+  arguments.has("--failed") ? note_unjudged(question, *timeline) : void();
+  note_doubts(watcher, *store);
+  return 0;
+}
+
+} // namespace
+
+Command query_command() {
+  auto options = filter_options(
+      "Text that the command or a tool's target holds; letter case counts only if it has a capital");
+  options.insert(
+      options.end(),
+      {{"--all", "", "Every tool's calls, not only shell commands", "", false, "-a"},
+       {"--context", "N", "Also N calls before and after each match, from the same session", "", false, "-C"},
+       {"--follow", "", "Keep running, and list each call as it ends", "", false, "-f"},
+       {"--count", "", "Print only how many calls match"}});
+  return {"query",
+          "List what agents ran, between git commits, oldest first",
+          "It lists shell commands; --all, --tool, --file, --flagged and --rule open it to every tool. With "
+          "no filter the table has the newest 50. "
+          "A call's commit is the next one made in its work tree, which shows order and not cause.\n"
+          "In the table, ~ marks an estimated time, ? an unknown outcome, ↳ a sub-agent, ↵ a line break, … a "
+          "cut, and ! a finding.",
+          std::move(options),
+          {"cmdwake query --since today", "cmdwake query 'pip install' -C 2",
+           "cmdwake query --commit HEAD --all", "cmdwake query --failed --since 7d --format jsonl"},
+          run};
+}
+
+} // namespace cmdwake::cli

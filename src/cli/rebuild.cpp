@@ -1,0 +1,32 @@
+#include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/store/writer.hpp"
+#include "cmdwake/util/format.hpp"
+
+namespace cmdwake::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  Workspace workspace{arguments};
+  workspace.require_store();
+  store::Writer writer{workspace.store_file, store::k_command_patience};
+  store::rebuild(writer.database(), render::progress_line("Rebuilding"));
+  const auto calls = writer.database().value<std::uint64_t>("SELECT count(*) FROM calls");
+  const auto events = static_cast<std::uint64_t>(writer.journal().head().seq);
+  writer.commit();
+  workspace.out.line(format("Derived {} from {}.", counted(calls, "call"), counted(events, "event")));
+  workspace.out.flush();
+  return 0;
+}
+
+} // namespace
+
+Command rebuild_command() {
+  return {"rebuild",
+          "Derive the calls, sessions and search index again from the journal",
+          "The journal is not changed, and calls keep their ids. Hooks spool their events meanwhile.",
+          {},
+          {"cmdwake rebuild"},
+          run};
+}
+
+} // namespace cmdwake::cli

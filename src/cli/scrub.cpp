@@ -1,0 +1,93 @@
+#include "cmdwake/cli/erasing.hpp"
+#include "cmdwake/store/erase.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/unicode.hpp"
+
+#include <termios.h>
+
+namespace cmdwake::cli {
+namespace {
+
+constexpr std::size_t k_shortest = 6;
+constexpr std::size_t k_longest = 16384;
+
+// From stdin, since an argument would land in the shell's history and the list of processes.
+std::string read_secret() {
+  termios saved{};
+  const bool typed = tcgetattr(STDIN_FILENO, &saved) == 0;
+  if (typed) {
+    auto hidden = saved;
+    hidden.c_lflag &= ~static_cast<tcflag_t>(ECHO);
+    hidden.c_lflag |= ECHONL;
+    tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
+    static_cast<void>(write_all(STDERR_FILENO, "The secret (not shown): "));
+  }
+  std::string text;
+  std::array<char, 4096> buffer{};
+  for (std::string_view bytes; text.size() <= k_longest && !(typed && text.ends_with('\n')) &&
+                               !(bytes = read_some(STDIN_FILENO, buffer, "stdin")).empty();) {
+    text += bytes;
+  }
+  if (typed) {
+    tcsetattr(STDIN_FILENO, TCSAFLUSH, &saved);
+  }
+  return text;
+}
+
+// Each line counts by itself too, since a key of several lines is seldom recorded in one piece.
+std::vector<redact::Scrubbed> secrets_in(std::string_view input) {
+  const auto text = trim(without_byte_order_mark(input));
+  if (text.size() < k_shortest || text.size() > k_longest || !is_utf8(text) || contains(text, '\0') ||
+      contains("[redacted:scrubbed]", text)) {
+    throw Error{"cannot scrub that",
+                format("the secret must be UTF-8 text of {} to {} bytes, and no part of a mask", k_shortest,
+                       k_longest),
+                "give it on stdin, as in `cmdwake scrub < leaked.txt`"};
+  }
+  auto secrets = redact::forms_of(text);
+  for (const auto line : contains(text, '\n') ? split(text, '\n') : std::vector<std::string_view>{}) {
+    std::ranges::move(trim(line).size() < k_shortest ? std::vector<redact::Scrubbed>{}
+                                                     : redact::forms_of(trim(line)),
+                      std::back_inserter(secrets));
+  }
+  return secrets;
+}
+
+int run(const Arguments& arguments) {
+  Workspace workspace{arguments};
+  workspace.require_store();
+  const auto secrets = secrets_in(read_secret());
+  const store::Edit edit = [&](Event& event) { return redact::scrub(event, secrets); };
+  store::ErasurePlan plan;
+  store::plan_edits(store::Store{workspace.store_file}.database(), edit, plan,
+                    render::progress_line("Looking"));
+  if (!agreed(workspace, arguments,
+              format("The secret is in {}. This masks it there and whenever it comes again, and rewrites the "
+                     "store so that no trace is left.",
+                     counted(plan.events.size(), "event")))) {
+    return 0;
+  }
+  redact::remember_scrubbed(store::scrubbed_file(workspace.store_file),
+                            secrets); // first, so that hooks mask it from now on
+  return erase_and_compact(workspace, [&](store::Writer& writer) {
+    store::plan_edits(writer.database(), edit, plan, no_progress);
+    store::apply_edits(writer, plan, edit, "scrub of a secret", render::progress_line("Erasing"));
+    workspace.out.line(
+        format("Scrubbed {}. Replace the secret all the same.", counted(plan.events.size(), "event")));
+  });
+}
+
+} // namespace
+
+Command scrub_command() {
+  return {"scrub",
+          "Remove a leaked secret, read from stdin, from the whole store",
+          "It is removed from the tables, the search index, free pages, the write-ahead log and the spool, "
+          "and masked if an import or a hook brings it again. "
+          "This asks first, and appends an erasure event, which `cmdwake verify` lists.",
+          {yes_option()},
+          {"cmdwake scrub", "cmdwake scrub --yes < leaked.txt"},
+          run};
+}
+
+} // namespace cmdwake::cli

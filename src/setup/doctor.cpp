@@ -1,0 +1,153 @@
+#include "cmdwake/setup/doctor.hpp"
+
+#include "cmdwake/store/spool.hpp"
+#include "cmdwake/store/store.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+#include "cmdwake/util/process.hpp"
+#include "hook_checks.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace cmdwake::setup {
+namespace {
+
+using Status = Check::Status;
+
+std::string when(Time time) {
+  return format_local(time, "%Y-%m-%d %H:%M");
+}
+
+// The modification times of the agent's own logs.
+std::vector<Time> log_times(const Agent& agent) {
+  std::vector<Time> times;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry{
+           agent.folder().append("/").append(agent.log_folder), error};
+       !error && entry != end(entry); entry.increment(error)) {
+    if (const auto file =
+            entry->path().extension() == ".jsonl" ? File::open_regular(entry->path().string()) : File{}) {
+      times.push_back(file.modified());
+    }
+  }
+  return times;
+}
+
+void check_events(const Agent& agent, const std::vector<Time>& logs, store::Store& store,
+                  std::vector<Check>& checks) {
+  static constexpr Duration k_lag = 2min; // an agent writes a little after its last hook
+  const auto [hooked, any] = store.last_events(agent.id);
+  checks.push_back(hooked ? Check{Status::ok, "last event from a hook: " + when(*hooked)}
+                          : Check{Status::note, "no event from a hook yet"});
+  const auto newer = std::ranges::count_if(
+      logs, [last = any.value_or(k_earliest)](Time time) { return time > last + k_lag; });
+  if (newer > 0) {
+    checks.push_back(
+        {Status::warning,
+         format("{} newer than the last recorded event",
+                counted(static_cast<std::uint64_t>(newer), agent.id == "claude" ? "transcript" : "rollout")),
+         "run `cmdwake import`"});
+  }
+}
+
+void check_permissions(const std::string& store, std::vector<Check>& checks) {
+  auto nearest = store;
+  while (!path_exists(nearest) && nearest.size() > 1) {
+    nearest = std::string{parent_of(nearest)};
+  }
+  if (access(nearest.c_str(), W_OK) != 0 ||
+      (nearest == store && access(std::string{parent_of(store)}.c_str(), W_OK) != 0)) {
+    checks.push_back({Status::broken, format("you cannot write to {}", abbreviate_home(nearest)),
+                      "correct its owner and permissions"});
+  }
+  for (const auto& path : {store, store + "-wal", store::spool_folder(store)}) {
+    if (struct stat status{}; stat(path.c_str(), &status) == 0 && (status.st_mode & 0077U) != 0) {
+      checks.push_back({Status::warning, format("other users have permissions on {}", abbreviate_home(path)),
+                        "chmod go-rwx " + abbreviate_home(path)});
+    }
+  }
+}
+
+std::vector<Check> check_store(const std::string& path, std::optional<store::Store>& store,
+                               const Config& config) {
+  std::vector<Check> checks;
+  try {
+    store.emplace(path);
+    const auto events = static_cast<std::uint64_t>(store->journal().head().seq);
+    checks.push_back(
+        store->exists()
+            ? Check{Status::ok, format("{} holds {}", abbreviate_home(path), counted(events, "event"))}
+            : Check{Status::note, abbreviate_home(path) + " will be made by the first event"});
+    if (const auto gaps = store->tables().gaps(k_earliest, k_latest, {}, {}); !gaps.empty()) {
+      checks.push_back({Status::warning,
+                        format("{} in the record; the last, on {}: {}", counted(gaps.size(), "gap"),
+                               when(gaps.back().time), gaps.back().reason),
+                        "`cmdwake import` fills in what the agents' own logs hold"});
+    }
+  } catch (const Error& error) {
+    store.reset();
+    checks.push_back({Status::broken, error.what(), error.remedy()});
+  }
+  check_permissions(path, checks);
+  if (const auto waiting = store::Spool{path}.count_events(); waiting > 0) {
+    checks.push_back({Status::warning,
+                      format("{} in the spool, waiting for the store", counted(waiting, "event")),
+                      "end the program that holds the store's lock, or mend the store"});
+  }
+  if (path_exists(store::mirror_outage_file(path))) {
+    checks.push_back({Status::warning, "the mirror failed when it was last written to",
+                      "start the syslog daemon, or check the mirror's path"});
+  }
+  for (const auto& problem : config.problems) {
+    checks.push_back({Status::warning, problem, "correct the file"});
+  }
+  return checks;
+}
+
+} // namespace
+
+std::vector<CheckGroup> examine(const std::string& store_path, const Config& config) {
+  std::optional<store::Store> store;
+  std::vector<CheckGroup> groups{{"Store", check_store(store_path, store, config)}};
+  std::vector<CheckGroup> exposures;
+  bool any_recorded = false;
+  for (const auto& agent : agents()) {
+    const auto layers = layers_of(agent);
+    const auto logs = log_times(agent);
+    const bool in_use = !logs.empty() || !find_program(agent.id).empty() ||
+                        std::ranges::any_of(layers.files, [](const Layer& layer) {
+                          return !layer.path.ends_with("hooks.json");
+                        });
+    auto [installed, checks] = check_hooks(agent, layers, store_path);
+    any_recorded =
+        any_recorded || (installed && std::ranges::count(checks, Status::broken, &Check::status) == 0);
+    if (!installed) {
+      checks.push_back(in_use ? Check{Status::warning, "no hook is installed, so it is not being recorded",
+                                      format("run `cmdwake install {}`", agent.id)}
+                              : Check{Status::note, "not found on this machine"});
+    }
+    // `install` sets up both agents, and hooks that wait for one to be installed break nothing.
+    for (auto& check : checks) {
+      check.status = !in_use && check.status == Status::broken ? Status::warning : check.status;
+    }
+    if (store && (installed || in_use)) {
+      check_events(agent, logs, *store, checks);
+    }
+    groups.push_back({format("{}: recording", agent.title), std::move(checks)});
+    if (installed || in_use) {
+      exposures.push_back({format("{}: exposure", agent.title), exposure_of(agent, layers)});
+    }
+  }
+  if (!any_recorded) {
+    groups.push_back({"Recording",
+                      {{Status::broken, "no agent is being recorded",
+                        "run `cmdwake install`, and mend what is listed above"}}});
+  }
+  groups.insert(groups.end(), exposures.begin(), exposures.end());
+  return groups;
+}
+
+} // namespace cmdwake::setup
