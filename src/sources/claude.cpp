@@ -43,9 +43,9 @@ void read_success(Event& event, Json response) {
     event.background = true;
     event.outcome = Outcome::unknown;
     event.duration_ms.reset();
-  } else if (response.any({"returnCodeInterpretation", "exitMeaning"})) {
-    event.exit_code = 1; // the client excuses only this code, of grep, diff and test
-  } else if (response.is_object()) {
+  } else if (listed(response["exitMeaning"].text(), "no_match files_differ condition_false")) {
+    event.exit_code = 1; // what grep, diff and test mean by it
+  } else if (response.is_object() && !response.any({"returnCodeInterpretation", "exitMeaning"})) {
     event.exit_code = 0;
   }
 }

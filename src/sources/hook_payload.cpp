@@ -31,7 +31,8 @@ Json call_id_of(Json payload) {
 
 bool is_payload(Json record) {
   return record.any({"hook_event_name", "hookEventName", "tool_input"}) ||
-         (event_name_of(record).is_string() && session_of(record)) || (tool_of(record) && input_of(record));
+         (event_name_of(record).is_string() && session_of(record)) || (tool_of(record) && input_of(record) &&
+ (session_of(record) || response_of(record) || record.any({"tool_name", "toolName", "timestamp"})));
 }
 
 Json payload_in(Json record) {

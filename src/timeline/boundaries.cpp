@@ -85,6 +85,9 @@ bool happened_during(const HeadMove& move, const Call& call) {
                ? *move.noticed <= *call.ended && (*move.noticed > call.time || *move.noticed == *call.ended)
                : *move.not_before == call.time;
   }
+  if (move.noticed && call.observed && (*move.noticed < call.time || (is_hooked(call) && call.ended != call.time && *move.noticed == call.time))) {
+    return false;
+  }
   return !call.time_estimated && move.time >= std::chrono::floor<std::chrono::seconds>(call.time) &&
          move.time <= call.ended.value_or(call.time);
 }

@@ -1,0 +1,24 @@
+import pytest
+
+from support import Agent, Home
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def other(tmp_path):
+    """A second machine."""
+    return Home(tmp_path / "other")
+
+
+@pytest.fixture
+def repo(home):
+    return home.repo()
+
+
+@pytest.fixture
+def agent(home, repo):
+    return Agent(home, repo)
