@@ -95,8 +95,12 @@ int run(const Arguments& arguments) {
     guard.emplace(config, options.agent);
   }
   for_each_piece(arguments.has("--tee"), [&](std::string_view bytes) {
-    guard ? guard->feed(bytes) : void();
-    recording ? recording->feed(bytes) : void();
+    if (guard) {
+      guard->feed(bytes);
+    }
+    if (recording) {
+      recording->feed(bytes);
+    }
   });
   failed = !recording || !recording->finish() || failed;
   return failed && !(guard && guard->gave_verdict()) ? 1 : 0;
@@ -106,7 +110,9 @@ int run(const Arguments& arguments) {
 
 void drain_stdin(bool tee) {
   try {
-    isatty(STDIN_FILENO) == 0 ? for_each_piece(tee, [](std::string_view /*bytes*/) {}) : void();
+    if (isatty(STDIN_FILENO) == 0) {
+      for_each_piece(tee, [](std::string_view /*bytes*/) {});
+    }
   } catch (const Error&) { // NOLINT(bugprone-empty-catch): then there is nothing to drain
   }
 }

@@ -62,7 +62,9 @@ int for_each_agent(const Arguments& arguments, render::Terminal& out, Step step)
   int status = 0;
   for (const auto& agent : setup::agents()) {
     try {
-      !arguments.has("AGENT") || arguments.text("AGENT") == agent.id ? step(agent) : void();
+      if (!arguments.has("AGENT") || arguments.text("AGENT") == agent.id) {
+        step(agent);
+      }
     } catch (const Error& error) {
       out.flush();
       report(error);
@@ -77,7 +79,9 @@ void carry_out(const setup::SettingsEdit& edit, const std::string& done, const s
   if (dry_run) {
     out.paragraph("", one_line(planned + (edit.text() ? ", leaving:"
                                                       : ", and remove the file, which holds nothing else.")));
-    edit.text() ? out.line(render::block(*edit.text(), "  ")) : void();
+    if (edit.text()) {
+      out.line(render::block(*edit.text(), "  "));
+    }
     return;
   }
   const auto backup = edit.save();

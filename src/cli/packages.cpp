@@ -25,10 +25,10 @@ public:
           !(package.ecosystem == "pypi" && m_name->found_in(replace_all(package.name, "-", "_")))) {
         continue;
       }
-      m_as_records ? records.push_back(render::record_of(entry, package))
-                   : rows.push_back({package, timeline::occurrence_of(entry)});
-      if (records.size() + rows.size() > m_limit) {
-        m_as_records ? records.pop_front() : rows.pop_front();
+      if (m_as_records) {
+        keep(records, render::record_of(entry, package));
+      } else {
+        keep(rows, {package, timeline::occurrence_of(entry)});
       }
     }
   }
@@ -37,6 +37,14 @@ public:
   std::deque<timeline::PackageGroup> rows;
 
 private:
+  template <typename Item>
+  void keep(std::deque<Item>& newest, Item item) const {
+    newest.push_back(std::move(item));
+    if (newest.size() > m_limit) {
+      newest.pop_front();
+    }
+  }
+
   std::optional<Pattern> m_name;
   std::size_t m_limit;
   bool m_as_records;

@@ -49,10 +49,9 @@ Arguments parse_arguments(const Command& command, const Strings& words) {
     const auto names =
         option.letter.empty() ? std::string{option.name} : format("{},{}", option.letter, option.name);
     auto* parsed = option.value.empty() && !option.is_operand() ? app.add_flag(names) : app.add_option(names);
-    if (option.is_operand()) {
-      parsed->expected(0, option.repeats ? CLI::detail::expected_max_vector_size : 1)
-          ->allow_extra_args(option.repeats);
-    } else if (!option.value.empty()) {
+    if (option.is_operand() && option.repeats) {
+      parsed->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+    } else if (!option.is_operand() && !option.value.empty()) {
       parsed->type_size(option.value.starts_with('[') ? 0 : 1, 1)
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
@@ -64,7 +63,9 @@ Arguments parse_arguments(const Command& command, const Strings& words) {
     throw Error{std::string{command.name}, error.what(), format("see `cmdwake {} --help`", command.name)};
   }
   for (const auto& word : app.remaining()) {
-    word == "--" ? void() : refuse_extra(command, word);
+    if (word != "--") {
+      refuse_extra(command, word);
+    }
   }
   for (const auto& [option, parsed] : added) {
     if (parsed->count() > 0) {

@@ -1,10 +1,9 @@
 #include "cmdwake/cli/filters.hpp"
+#include "cmdwake/cli/follower.hpp"
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/cli/workspace.hpp"
 #include "cmdwake/render/table.hpp"
 #include "cmdwake/util/format.hpp"
-
-#include <thread>
 
 namespace cmdwake::cli {
 namespace {
@@ -61,80 +60,6 @@ void note_unjudged(timeline::Question question, Timeline& timeline) {
   }
 }
 
-// Lists each call once, when it has ended.
-class Follower {
-public:
-  Follower(Workspace& workspace, const Arguments& arguments, timeline::Listener& listener)
-      : m_workspace(workspace), m_arguments(arguments), m_listener(listener) {}
-
-  // Drops from the first listing the calls that are still running.
-  void start(store::Store& store, Seq head, timeline::Selection& selection) {
-    m_seen = head;
-    std::erase_if(selection.moments, [&](const Moment& moment) {
-      const auto call = store.tables().call(moment.id);
-      return !call ||
-             !(has_ended(*call) ||
-               store.tables().session(call->session).value_or(Session{}).last_turn_end >= call->time) ||
-             !is_new(*call);
-    });
-  }
-
-  [[noreturn]] void run(const timeline::Question& question) {
-    for (;; std::this_thread::sleep_for(200ms)) {
-      m_workspace.out.flush();
-      store::Store store{m_workspace.store_file}; // anew, since it may have been made or replaced meanwhile
-      const auto head = store.journal().head().seq;
-      if (head < m_seen) {
-        m_seen = 0;
-        m_listed.clear();
-      }
-      if (head > m_seen) {
-        list_new(question, store, head);
-      }
-    }
-  }
-
-private:
-  static bool has_ended(const Call& call) {
-    return call.ended && !(call.background && call.outcome == Outcome::unknown);
-  }
-
-  // By its events, since a call's id changes when another route's account of it is paired with it.
-  bool is_new(const Call& call) {
-    const bool known = std::ranges::any_of(call.events, [&](Seq seq) { return m_listed.contains(seq); });
-    m_listed.insert(call.events.begin(), call.events.end());
-    return !known;
-  }
-
-  void list_new(timeline::Question question, store::Store& store, Seq head) {
-    Timeline timeline{store, m_workspace.config};
-    if (m_arguments.has("--session")) { // it may not have existed at the start
-      question.filter.session = question_of(m_arguments, store, timeline).filter.session;
-    }
-    question.limit.reset();
-    const auto filter = question.filter;
-    for (; m_seen < head; ++m_seen) {
-      const auto event = store.journal().event(m_seen + 1).value_or(Event{});
-      auto call = event.kind == EventKind::call_ended ? store.call_with_event(m_seen + 1) : std::nullopt;
-      if (event.kind == EventKind::gap) {
-        m_listener.on_gap({event.time, event.text, event.session});
-      } else if (call && has_ended(*call)) {
-        question.filter.since = std::max(filter.since, call->time);
-        question.filter.until = std::min(filter.until, call->time);
-        if (std::ranges::count(timeline.select(question).moments, moment_of(*call)) != 0 && is_new(*call)) {
-          m_listener.on_call(timeline.entry_for(std::move(*call)));
-        }
-      }
-    }
-  }
-
-  Workspace& m_workspace;
-  const Arguments& m_arguments;
-  timeline::Listener& m_listener;
-  Seq m_seen = 0;
-  std::unordered_set<Seq> m_listed;
-};
-
 int run(const Arguments& arguments) {
   const auto output_format = format_of(arguments);
   const bool follows = arguments.has("--follow");
@@ -156,7 +81,9 @@ int run(const Arguments& arguments) {
                                 ? timeline->select(question).moments.size()
                                 : store->count(question.filter)));
     out.flush();
-    arguments.has("--failed") ? note_unjudged(question, *timeline) : void();
+    if (arguments.has("--failed")) {
+      note_unjudged(question, *timeline);
+    }
     return 0;
   }
   const bool limited_by_default = output_format == Format::table && filters_given(arguments).empty();
@@ -174,7 +101,9 @@ int run(const Arguments& arguments) {
   render::RecordListener records{writer};
   Watcher watcher{output_format == Format::table ? static_cast<timeline::Listener&>(table) : records};
   Follower follower{workspace, arguments, watcher};
-  follows ? follower.start(*store, head, selection) : void();
+  if (follows) {
+    follower.start(*store, head, selection);
+  }
   timeline->walk(question, selection,
                  output_format == Format::table ? Timeline::Commits::with_files
                  : output_format == Format::csv ? Timeline::Commits::none
@@ -198,7 +127,9 @@ int run(const Arguments& arguments) {
   if (output_format == Format::csv && watcher.gaps > 0) {
     note(format("The record has {} here, which CSV cannot show.", counted(watcher.gaps, "gap")));
   }
-  arguments.has("--failed") ? note_unjudged(question, *timeline) : void();
+  if (arguments.has("--failed")) {
+    note_unjudged(question, *timeline);
+  }
   note_doubts(watcher, *store);
   return 0;
 }

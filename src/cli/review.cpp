@@ -28,21 +28,28 @@ public:
     }
     const auto& entry = narrowed ? *narrowed : whole;
     summary.on_call(entry);
-    m_page != nullptr ? m_page->on_call(entry) : void();
-    for (const auto& finding :
-         m_writer != nullptr ? std::span{entry.assessment.findings} : std::span<const review::Finding>{}) {
-      m_writer->write(render::record_of(entry, finding));
+    if (m_page != nullptr) {
+      m_page->on_call(entry);
+    }
+    if (m_writer != nullptr) {
+      for (const auto& finding : entry.assessment.findings) {
+        m_writer->write(render::record_of(entry, finding));
+      }
     }
   }
 
   void on_commit(const Commit& commit, bool opening) override {
     summary.on_commit(commit, opening);
-    m_page != nullptr ? m_page->on_commit(commit, opening) : void();
+    if (m_page != nullptr) {
+      m_page->on_commit(commit, opening);
+    }
   }
 
   void on_gap(const Gap& gap) override {
     summary.on_gap(gap);
-    m_page != nullptr ? m_page->on_gap(gap) : void();
+    if (m_page != nullptr) {
+      m_page->on_gap(gap);
+    }
   }
 
   timeline::Summary summary;
@@ -132,9 +139,9 @@ int run(const Arguments& arguments) {
   }
   if (summary.calls == 0) {
     explain_empty("calls", arguments, question, store);
-    summary.gaps.empty() ? void()
-                         : note(format("The record has {}; `cmdwake query` shows where.",
-                                       counted(summary.gaps.size(), "gap")));
+    if (!summary.gaps.empty()) {
+      note(format("The record has {}; `cmdwake query` shows where.", counted(summary.gaps.size(), "gap")));
+    }
   }
   return threshold
              ? status_for(*threshold, summary, summary.calls > 0 || was_recorded(question.filter, store))

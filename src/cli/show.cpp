@@ -71,8 +71,9 @@ private:
     if (auto call = m_store.call_with_event(id)) {
       show_call(std::move(*call));
       m_workspace.out.flush();
-      is_hash() ? note(format("{0} is also a commit: `cmdwake show --commit {0}` shows that.", text))
-                : void();
+      if (is_hash()) {
+        note(format("{0} is also a commit: `cmdwake show --commit {0}` shows that.", text));
+      }
     } else if (is_hash() || text.size() >= 7) {
       show_revision(text);
     } else {

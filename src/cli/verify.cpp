@@ -21,10 +21,12 @@ Outside check_outside(const Arguments& arguments, const std::vector<store::Head>
   Outside result;
   for (const auto& anchor : anchors) {
     const auto fault = store::check_head(store, anchor);
-    fault.empty()
-        ? result.notes.push_back(format("The chain passes through the anchor at event {}.", anchor.seq))
-        : result.faults.push_back("by the anchor, " + fault);
-    result.vouched = fault.empty() ? std::max(result.vouched, anchor.seq) : result.vouched;
+    if (fault.empty()) {
+      result.notes.push_back(format("The chain passes through the anchor at event {}.", anchor.seq));
+      result.vouched = std::max(result.vouched, anchor.seq);
+    } else {
+      result.faults.push_back("by the anchor, " + fault);
+    }
   }
   for (const auto& path : arguments.all("--against")) {
     const auto found = record::compare_with(path, store, render::progress_line("Comparing"));
@@ -63,7 +65,9 @@ int run(const Arguments& arguments) {
   Workspace workspace{arguments};
   auto& out = workspace.out;
   // With something to compare against, a store that is gone is a finding.
-  anchors.empty() && !arguments.has("--against") ? workspace.require_store() : void();
+  if (anchors.empty() && !arguments.has("--against")) {
+    workspace.require_store();
+  }
 
   store::Verdict verdict;
   Outside outside;

@@ -67,13 +67,18 @@ void find_data(std::string_view command, std::size_t offset, int levels, std::ve
     }
   };
   for (const auto& invocation : line.invocations) {
-    for (const auto* words : {&invocation.assignments, &invocation.arguments}) {
-      std::ranges::for_each(*words,
-                            [&](const shell::Word& word) { invocation.nested ? void() : add(word, false); });
+    if (invocation.nested) {
+      continue;
     }
-    std::ranges::for_each(invocation.redirects, [&](const shell::Redirect& redirect) {
-      invocation.nested ? void() : add(redirect.target, redirect.is_text());
-    });
+    for (const auto& word : invocation.assignments) {
+      add(word, false);
+    }
+    for (const auto& word : invocation.arguments) {
+      add(word, false);
+    }
+    for (const auto& redirect : invocation.redirects) {
+      add(redirect.target, redirect.is_text());
+    }
   }
 }
 

@@ -64,13 +64,19 @@ void Columns::print(Terminal& out, std::string_view margin, const std::vector<st
   for (const auto column : optional) {
     widths[column] = used() + k_last_wants > out.width() ? 0 : widths[column];
   }
+  // If that is not enough, the widest gives way.
+  constexpr std::size_t k_narrowest = 8;
+  for (auto widest = std::ranges::max_element(widths);
+       used() + k_narrowest > out.width() && *widest > k_narrowest;
+       widest = std::ranges::max_element(widths)) {
+    --*widest;
+  }
   for (const auto& row : m_rows) {
     std::string text{margin};
     for (std::size_t i = 0; i < widths.size(); ++i) {
       if (widths[i] > 0) {
-        text += out.styled(row[i].style, padded(fitted(row[i].text, out.is_terminal() ? k_widest : npos) +
-                                                    std::string(k_gap, ' '),
-                                                widths[i]));
+        const auto cell = fitted(row[i].text, out.is_terminal() ? widths[i] - k_gap : npos);
+        text += out.styled(row[i].style, padded(cell + std::string(k_gap, ' '), widths[i]));
       }
     }
     text += out.styled(row.back().style, fitted(row.back().text, out.room_after(used())));

@@ -166,7 +166,9 @@ void read_arguments(const Installer& installer, Words words, Installs& installs,
   for (const auto list : options.values(python ? "--with -e --editable -r --requirement" : "")) {
     const bool is_file = std::ranges::count(options.values("-e --editable -r --requirement"), list) != 0;
     for (const auto spec : list.find_first_of("<>[") == npos ? split(list, ',') : std::vector{list}) {
-      is_file && !contains(spec, "://") ? void() : add(spec);
+      if (!is_file || contains(spec, "://")) {
+        add(spec);
+      }
     }
   }
 

@@ -66,7 +66,11 @@ std::uint32_t letter_sum(std::string_view name) {
 Strings words_of(std::string_view name) {
   Strings words(1);
   for (const char c : name) {
-    is_separator(c) ? void(words.emplace_back()) : words.back().push_back(c);
+    if (is_separator(c)) {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
   }
   std::erase(words, "");
   return words;

@@ -92,9 +92,9 @@ public:
       read_find();
     } else if (program == "dd") {
       for (const auto& word : invocation.arguments) {
-        starts_with_any(word.text, {"if=", "of="})
-            ? add_value(after(word.text, "="), word.text[0] == 'o' ? Access::write : Access::read)
-            : void();
+        if (starts_with_any(word.text, {"if=", "of="})) {
+          add_value(after(word.text, "="), word.text[0] == 'o' ? Access::write : Access::read);
+        }
       }
     } else if (!listed(program, "echo printf cd pushd export unset eval")) {
       read_unknown();

@@ -47,6 +47,8 @@ Settings parse(const std::optional<std::string>& text, const std::string& path) 
     const auto read = std::string_view{*text}.substr(0, error.byte - 1);
     refuse(path, format("it is not valid JSON, at line {} (comments and trailing commas are not allowed)",
                         std::ranges::count(read, '\n') + 1));
+  } catch (const Settings::out_of_range&) {
+    refuse(path, "it holds a number that is too large");
   }
 }
 
@@ -110,8 +112,10 @@ Settings with(Settings settings, const std::string& command, std::span<const Hoo
               {{"hooks",
                 Settings::array({{{"type", "command"}, {"command", command}, {"timeout", event.timeout}}})}});
   }
-  if (hooks != old_hooks) {
-    hooks.empty() ? void(settings.erase("hooks")) : void(settings["hooks"] = std::move(hooks));
+  if (hooks.empty() && !old_hooks.empty()) {
+    settings.erase("hooks");
+  } else if (hooks != old_hooks) {
+    settings["hooks"] = std::move(hooks);
   }
   return settings;
 }
@@ -120,9 +124,13 @@ Settings with(Settings settings, const std::string& command, std::span<const Hoo
 Settings without_empty_hooks(Settings settings) {
   const auto hooks = settings.value("hooks", Settings::object());
   for (const auto& [name, groups] : hooks.items()) {
-    groups.empty() ? void(settings["hooks"].erase(name)) : void();
+    if (groups.empty()) {
+      settings["hooks"].erase(name);
+    }
   }
-  settings.value("hooks", Settings::object()).empty() ? void(settings.erase("hooks")) : void();
+  if (settings.value("hooks", Settings::object()).empty()) {
+    settings.erase("hooks");
+  }
   return settings;
 }
 

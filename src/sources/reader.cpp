@@ -79,7 +79,11 @@ public:
         k_formats, [&](const FormatEntry* format) { return format->recognises(record); });
     if (entry == k_formats.end()) {
       // JSON inside another program's message is noise, like the rest of it.
-      trim(prefix).size() > 3 ? on_text() : on_damage("a JSON object is in no format that cmdwake knows");
+      if (trim(prefix).size() > 3) {
+        on_text();
+      } else {
+        on_damage("a JSON object is in no format that cmdwake knows");
+      }
       return;
     }
     auto& format = m_formats[static_cast<std::size_t>(entry - k_formats.begin())];
@@ -151,7 +155,13 @@ private:
     pass_on(sample);
   }
 
-  void pass_on(std::string_view bytes) { m_log ? m_log->feed(bytes) : m_framer.feed(bytes); }
+  void pass_on(std::string_view bytes) {
+    if (m_log) {
+      m_log->feed(bytes);
+    } else {
+      m_framer.feed(bytes);
+    }
+  }
 
   bool m_decided;
   Framer m_framer{*this};

@@ -64,7 +64,11 @@ void CallDeriver::flush() {
     m_database.run("REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id, bucket, lane,
                    call.time, call.id, seen.ended, seen.output, seen.exit_code, seen.by_subagent,
                    seen.has_item, call.id, has_company ? 0 : 1, call.events);
-    has_company ? void(to_regroup.insert(bucket)) : write_call(call);
+    if (has_company) {
+      to_regroup.insert(bucket);
+    } else {
+      write_call(call);
+    }
     if (loaded.old_bucket && (loaded.paired || loaded.old_bucket != bucket)) {
       to_regroup.insert(*loaded.old_bucket);
     }

@@ -148,8 +148,11 @@ void Deriver::add_all(const Progress& progress) {
   Journal journal{m_database};
   const auto last = journal.head().seq;
   for (Seq seq = 0; seq < last;) {
-    seq = journal.scan(seq, k_batch,
-                       [&](const JournalRow& row) { row.body.empty() ? void() : add(row.seq, row.event()); });
+    seq = journal.scan(seq, k_batch, [&](const JournalRow& row) {
+      if (!row.body.empty()) {
+        add(row.seq, row.event());
+      }
+    });
     flush();
     progress(static_cast<std::uint64_t>(seq), static_cast<std::uint64_t>(last));
   }

@@ -85,7 +85,10 @@ bool happened_during(const HeadMove& move, const Call& call) {
                ? *move.noticed <= *call.ended && (*move.noticed > call.time || *move.noticed == *call.ended)
                : *move.not_before == call.time;
   }
-  if (move.noticed && call.observed && (*move.noticed < call.time || (is_hooked(call) && call.ended != call.time && *move.noticed == call.time))) {
+  // Hooks on both sides of a call notice every move between them.
+  const bool watched = is_hooked(call) && call.ended != call.time;
+  if (move.noticed ? call.observed && (*move.noticed < call.time || (watched && *move.noticed == call.time))
+                   : watched) {
     return false;
   }
   return !call.time_estimated && move.time >= std::chrono::floor<std::chrono::seconds>(call.time) &&
