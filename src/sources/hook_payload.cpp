@@ -31,8 +31,9 @@ Json call_id_of(Json payload) {
 
 bool is_payload(Json record) {
   return record.any({"hook_event_name", "hookEventName", "tool_input"}) ||
-         (event_name_of(record).is_string() && session_of(record)) || (tool_of(record) && input_of(record) &&
- (session_of(record) || response_of(record) || record.any({"tool_name", "toolName", "timestamp"})));
+         (event_name_of(record).is_string() && session_of(record)) ||
+         (tool_of(record) && input_of(record) &&
+          (session_of(record) || response_of(record) || record.any({"tool_name", "toolName", "timestamp"})));
 }
 
 Json payload_in(Json record) {
@@ -178,7 +179,8 @@ private:
         set_exit_code(event, std::nullopt);
         event.output.clear();
       }
-      event.presumed = event.optional = true;
+      event.presumed = true;
+      event.optional = m_context.origin.live;
       emit_call(std::move(event), call, "batch");
     }
   }

@@ -100,6 +100,10 @@ std::vector<Session> Tables::sessions(Time since, Time until) {
       m_database.query("SELECT * FROM sessions WHERE last >= ? AND first <= ? ORDER BY first", since, until));
 }
 
+Time Tables::first_session_in(std::string_view repo) {
+  return m_database.value<Time>("SELECT min(first) FROM sessions WHERE repo = ?", repo);
+}
+
 Strings Tables::sessions_starting(std::string_view prefix, int limit) {
   return all<std::string>(
       m_database.query("SELECT id FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT ?", prefix,

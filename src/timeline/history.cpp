@@ -101,13 +101,27 @@ std::vector<Boundary> History::after(const Call& call) {
   }
 }
 
+// A clone or a linked work tree has no commit of its own at first. What HEAD was when work began there
+// stands in for one.
+const HeadMove* History::opening() {
+  if (!m_opening) {
+    const auto own = std::ranges::find_if(m_reflog, &HeadMove::makes_commit);
+    const auto began = own - m_reflog.begin() > 1 ? m_tables.first_session_in(m_place.repo) : k_earliest;
+    const auto came_later = [&](const HeadMove& move) {
+      return move.time > began ||
+             std::ranges::any_of(m_tables.moves_to(m_place, move.to), [&](const HeadMove& seen) {
+               return seen.not_before && seen.from == move.from;
+             });
+    };
+    m_opening =
+        own == m_reflog.begin() ? nullptr : &*std::prev(std::find_if(m_reflog.begin() + 1, own, came_later));
+  }
+  return *m_opening;
+}
+
 std::optional<Boundary> History::before(const Moment& moment) {
-  // The first line of a reflog says which commit a clone or a linked work tree began with.
-  const auto* opening =
-      !m_reflog.empty() && m_reflog.front().time <= moment.time && !m_reflog.front().makes_commit()
-          ? &m_reflog.front()
-          : nullptr;
-  const auto floor = opening != nullptr ? opening->time : k_earliest;
+  const auto* start = opening() != nullptr && opening()->time <= moment.time ? opening() : nullptr;
+  const auto floor = start != nullptr ? start->time : k_earliest;
   for (cover(moment.time, moment.time);; cover(m_covered->first - 1ms, moment.time)) {
     const auto next = std::ranges::lower_bound(m_boundaries, moment, {}, &Boundary::position);
     if (next != m_boundaries.begin() && std::prev(next)->position.time >= std::max(m_covered->first, floor)) {
@@ -115,10 +129,9 @@ std::optional<Boundary> History::before(const Moment& moment) {
     }
     if (m_covered->first <= floor) {
       const bool comes_later =
-          opening == nullptr ||
-          std::any_of(next, m_boundaries.end(), [&](const Boundary& b) { return b.move.to == opening->to; });
-      return comes_later ? std::nullopt
-                         : std::optional{Boundary{{floor}, {.to = opening->to, .time = floor}}};
+          start == nullptr ||
+          std::any_of(next, m_boundaries.end(), [&](const Boundary& b) { return b.move.to == start->to; });
+      return comes_later ? std::nullopt : std::optional{Boundary{{floor}, {.to = start->to, .time = floor}}};
     }
   }
 }

@@ -219,3 +219,15 @@ def test_the_repositorys_config_starts_no_program_and_nothing_is_written(home, r
         assert "A" in home.out(*words, cwd=repo.path)
     assert not (home.path / "sprung").exists()
     assert before == {path: path.stat().st_mtime_ns for path in repo.path.rglob("*")}
+
+
+def test_a_clone_opens_with_the_commit_on_which_work_began(home, repo):
+    home.shell("git clone -q site clone")
+    repo.commit("Before")
+    home.shell("git -C clone pull -q")
+    agent = Agent(home, home.path / "clone")
+    agent.run("touch a")
+    repo.commit("During")
+    agent.run("git pull")
+    agent.run("touch b")
+    assert story(home) == "[Before] a pull b"

@@ -21,6 +21,7 @@ public:
   std::optional<Session> session(std::string_view id);
   void put(const Session& session);
   std::vector<Session> sessions(Time since, Time until);
+  Time first_session_in(std::string_view repo);
   // Up to `limit` ids that start with the prefix.
   Strings sessions_starting(std::string_view prefix, int limit);
   // The shortest prefix of at least eight characters that no other session shares.

@@ -30,6 +30,7 @@ public:
 private:
   void cover(Time from, Time to);
   Evidence gather(Time from, Time to);
+  const HeadMove* opening();
   std::vector<HeadMove> moves_to(const std::string& hash);
   Strings rebased_from(const git::CommitDetails& commit);
 
@@ -44,6 +45,7 @@ private:
 
   std::optional<std::pair<Time, Time>> m_covered;
   std::vector<Boundary> m_boundaries;
+  std::optional<const HeadMove*> m_opening; // once looked for
 };
 
 // Whether there is still a work tree with this root.

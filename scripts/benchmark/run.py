@@ -1,0 +1,161 @@
+"""Times cmdwake beside its peers on a generated history, and prints one table of ratios."""
+
+import argparse
+import itertools
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from timing import Words, in_turns, medians, seconds, seconds_and_megabytes
+from workload import CALLS_PER_SESSION, RARE_COMMAND, Workload
+
+
+def row(work: str, measured: str, value: float, target: float, unit: str = "") -> None:
+    verdict = "" if value <= target else " **missed**"
+    print(f"| {work} | {measured} | {value:.3g}{unit}{verdict} | {target:g}{unit} |", flush=True)
+
+
+def spelled(duration: float) -> str:
+    return f"{duration * 1000:.3g} ms" if duration < 1 else f"{duration:.3g} s"
+
+
+def ratio(work: str, ours: float, peer: float, target: float) -> None:
+    row(work, f"{spelled(ours)} / {spelled(peer)}", ours / peer, target)
+
+
+class Bench:
+    def __init__(self, binary: Path, folder: Path, calls: int) -> None:
+        self.binary, self.folder, self.calls = binary, folder, calls
+        if not (folder / "commands.txt").exists():
+            Workload(folder / "repo").write(folder, calls, end=int(time.time()) // 3600 * 3600 - 3600)
+        self.workload = Workload(folder / "repo", seed=time.time_ns())  # new ids, or a kept store would skip them
+        self.transcripts = sorted((folder / "transcripts").iterdir())
+
+    def on(self, store: str, *words: str | Path) -> Words:
+        return [self.binary, "--db", self.folder / store / "audit.db", *words]
+
+    def output(self, store: str, *words: str) -> str:
+        return subprocess.check_output(self.on(store, *words), text=True, stderr=subprocess.DEVNULL)
+
+    def store_of(self, calls: int) -> str:
+        """A store of the newest so many calls."""
+        name = f"store-{calls}"
+        if not (self.folder / name).exists():
+            seconds(self.on(name, "import", *self.transcripts[-calls // CALLS_PER_SESSION:]))
+        return name
+
+    def emptied(self, name: str) -> str:
+        shutil.rmtree(self.folder / name, ignore_errors=True)
+        return name
+
+    def run_import(self) -> None:
+        store = self.emptied(f"store-{self.calls}")
+        jq = seconds(["jq", "-c", ".", *self.transcripts])
+        importing = self.on(store, "import", self.folder / "transcripts")
+        ratio("Import, index included / `jq -c .`", seconds(importing), jq, 1)
+        ratio("Import of nothing new / `jq -c .`", seconds(importing), jq, 0.05)
+        size = sum(path.stat().st_size for path in (self.folder / store).iterdir())
+        row("Size of a call", f"{size / 1e6:.0f} MB in all", size / self.calls / 1000, 2.5, " KB")
+
+    def run_search(self) -> None:
+        store = self.store_of(self.calls)
+        for work, words, target in [("Rare substring", ["reqeusts"], 1.0),
+                                    ("Regex with a literal", [r"install\s+req[eu]+sts", "--regex"], 1.0),
+                                    ("Regex with no literal", [r"\s[a-z]{3}[e-u]{2}[q-u]{5}$|\d{9}", "--regex"], 2.5)]:
+            ripgrep: Words = ["rg", "--smart-case", words[0], self.folder / "commands.txt"]
+            ours, peer = medians(21, self.on(store, "query", "--count", *words), [*ripgrep, "--count"])
+            ratio(f"{work}, counted / ripgrep", ours, peer, target)
+            ours, peer = medians(21, self.on(store, "query", *words), ripgrep)
+            ratio(f"{work}, listed with commits / ripgrep", ours, peer, target)
+
+    def run_query(self) -> None:
+        large, small = self.store_of(self.calls), self.store_of(self.calls // 100)
+        call = next(record for record in json.loads(self.output(small, "query", "-n", "1000", "--format", "json"))
+                    if record["type"] == "call")
+        day = self.output(small, "sessions", "--format", "csv").splitlines()[-15:][0].split(",")[3][:10]
+        for work, words in [("Newest 50", []), ("One day", ["--since", day, "--until", day]),
+                            ("One session", ["--session", call["session"][:13]]),
+                            ("One commit", ["--repo", call["repo"], "--commit", call["commit"]])]:
+            ours, peer = medians(21, self.on(large, "query", *words), self.on(small, "query", *words))
+            ratio(f"{work} / on a hundredth of the calls", ours, peer, 1.5)
+
+    def run_whole(self) -> None:
+        large, small = self.store_of(self.calls), self.store_of(self.calls // 10)
+        for words in [["review"], ["verify"], ["export"], ["query", "--all", "--format", "jsonl"]]:
+            ours, megabytes = seconds_and_megabytes(self.on(large, *words))
+            tenth = statistics.median(seconds(self.on(small, *words)) for _ in range(3))
+            ratio(f"`{' '.join(words)}` / on a tenth of the calls", ours, tenth, 12)
+            row(f"`{' '.join(words)}`, memory", "", megabytes, 200, " MB")
+
+    def run_hook(self) -> None:
+        hook, fresh = self.on(self.store_of(self.calls), "hook"), self.on(self.emptied("empty"), "hook")
+        nothing = self.folder / "nothing"
+        subprocess.run(["c++", "-O2", "-static", "-x", "c++", "-o", nothing, "-"], input=b"int main() {}", check=True)
+        payloads = list(itertools.islice(self.workload.payloads(), 1001))
+        install = {**json.loads(payloads[0]), "tool_input": {"command": RARE_COMMAND}}
+        os.sync()
+        ours, jq, empty, floor, guard = in_turns(
+            1000, lambda n: seconds(hook, payloads[n]),
+            lambda n: seconds(["jq", "-r", ".tool_input.command"], payloads[n], self.folder / "command-log.txt"),
+            lambda n: seconds(fresh, payloads[n]), lambda n: seconds([nothing], payloads[n]),
+            lambda n: seconds([*fresh, "--guard"],
+                              json.dumps({**install, "tool_use_id": self.workload.new_id()}).encode()))
+        median = statistics.median
+        ratio("Hook / the jq one-liner", median(ours), median(jq), 0.125)
+        ratio("Hook / an empty static program", median(ours), median(floor), 3.5)
+        ratio("Hook's 99th percentile / jq's median", statistics.quantiles(ours, n=100)[-1], median(jq), 0.35)
+        ratio("Hook / on an empty store", median(ours), median(empty), 1.15)
+        ratio("Hook with `--guard`, on an install / jq", median(guard), median(jq), 0.25)
+        row("Hook, memory", "", seconds_and_megabytes(hook, payloads[-1])[1], 10, " MB")
+
+    def report_contention(self, work: str, store: str, payloads: list[bytes], times: list[float]) -> None:
+        session = json.loads(payloads[0])["session_id"]
+        stored = self.output(store, "query", "--session", session, "--outcome", "ok", "--count")
+        lost = len(times) // 2 - int(stored)
+        row(f"Hook {work}, worst", f"{len(times)} events, {lost} lost", max(times) * 1000, 300, " ms")
+
+    def run_contention(self) -> None:
+        store = self.store_of(self.calls)
+        hook = self.on(store, "hook")
+        payloads = list(itertools.islice(self.workload.payloads(), 3200))
+        with ThreadPoolExecutor(32) as writers:
+            times = list(writers.map(lambda payload: seconds(hook, payload), payloads))
+        self.report_contention("among 32 writers", store, payloads, times)
+
+        more = self.folder / "more.jsonl"
+        more.write_text("".join(self.workload.transcript(10 ** 9 + n * 6000, [], []) for n in range(100)))
+        payloads, times = list(itertools.islice(self.workload.payloads(), 3200)), []
+        with subprocess.Popen(self.on(store, "import", more), stdout=subprocess.DEVNULL) as importer:
+            while importer.poll() is None and len(times) < len(payloads):
+                times += [seconds(hook, payload) for payload in payloads[len(times):][:2]]
+        self.report_contention("during an import", store, payloads, times)
+
+
+def main() -> None:
+    parts = ["import", "search", "query", "whole", "hook", "contention"]  # those that add calls come last
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--only", action="append", choices=parts, help="run just this part; repeatable")
+    parser.add_argument("--calls", type=int, default=1_000_000, help="the size of the history; 20000 is quick")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the history here, and use it again")
+    parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="cmdwake-bench-") as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        folder.mkdir(exist_ok=True)
+        for name in ("XDG_CONFIG_HOME", "RIPGREP_CONFIG_PATH"):
+            os.environ.pop(name, None)
+        os.environ.update(HOME=str(folder), TZ="UTC")
+        bench = Bench(options.binary.resolve(), folder, options.calls)
+        print(f"{options.calls:,} calls\n\n| Work / peer | Measured | Result | Target, at most |\n|---|---|---|---|")
+        for part in options.only or parts:
+            getattr(bench, f"run_{part}")()
+
+
+if __name__ == "__main__":
+    main()
