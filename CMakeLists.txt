@@ -13,6 +13,15 @@ string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux on_linux)
 option(CMDWAKE_STATIC "Link statically, which halves the hook's time" ${on_linux})
 option(CMDWAKE_TESTS "Build the tests" OFF)
 option(CMDWAKE_WERROR "Treat warnings as errors" OFF)
+option(CMDWAKE_SANITIZE "Build with ASan and UBSan" OFF)
+option(CMDWAKE_FUZZ "Build the libFuzzer program too; needs clang and CMDWAKE_TESTS" OFF)
+
+if(CMDWAKE_SANITIZE)
+  set(CMDWAKE_STATIC OFF)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+                      $<$<BOOL:${CMDWAKE_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # Designated initialisers leave fields out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
@@ -40,6 +49,8 @@ target_link_libraries(cmdwake PRIVATE cmdwake_core)
 if(CMDWAKE_STATIC)
   target_link_options(cmdwake PRIVATE -static -Wl,--gc-sections)
 endif()
+
+include(cmake/Install.cmake)
 
 if(CMDWAKE_TESTS)
   enable_testing()

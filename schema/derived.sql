@@ -17,9 +17,10 @@ CREATE INDEX calls_by_session ON calls (session, time);
 CREATE INDEX calls_committing ON calls (repo, time) WHERE commits;
 
 -- One lane's account of a call (see merge/pairing.hpp). `call` and `size` describe its group.
+-- Ids are random, so a batch touches many pages of whatever is sorted by them: a slim index, not the rows.
 CREATE TABLE sightings (
-  id INTEGER PRIMARY KEY, bucket INTEGER NOT NULL, lane INTEGER NOT NULL, time INTEGER, first INTEGER,
-  ended INTEGER, output INTEGER, exit_code INTEGER, by_subagent INTEGER, has_item INTEGER,
+  first INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, bucket INTEGER NOT NULL, lane INTEGER NOT NULL,
+  time INTEGER, ended INTEGER, output INTEGER, exit_code INTEGER, by_subagent INTEGER, has_item INTEGER,
   call INTEGER, size INTEGER, events TEXT
 );
 CREATE INDEX sightings_by_bucket ON sightings (bucket, lane);

@@ -67,7 +67,7 @@ class Bench:
         store = self.store_of(self.calls)
         for work, words, target in [("Rare substring", ["reqeusts"], 1.0),
                                     ("Regex with a literal", [r"install\s+req[eu]+sts", "--regex"], 1.0),
-                                    ("Regex with no literal", [r"\s[a-z]{3}[e-u]{2}[q-u]{5}$|\d{9}", "--regex"], 2.5)]:
+                                    ("Regex with no literal", [r"\s[a-z]{3}[e-u]{2}[q-u]{3}\S{2}$", "--regex"], 2.5)]:
             ripgrep: Words = ["rg", "--smart-case", words[0], self.folder / "commands.txt"]
             ours, peer = medians(21, self.on(store, "query", "--count", *words), [*ripgrep, "--count"])
             ratio(f"{work}, counted / ripgrep", ours, peer, target)

@@ -14,27 +14,6 @@ std::string first_line(const std::string& path) {
   return std::string{trim(before(read_file(path, k_small_file).value_or(""), "\n"))};
 }
 
-bool is_hash(std::string_view text) {
-  return (text.size() == 40 || text.size() == 64) && is_hex(text);
-}
-
-// OLD NEW Name <address> SECONDS ZONE, then a tab and the message.
-std::optional<HeadMove> parse_move(std::string_view line) {
-  const auto fields = before(line, "\t");
-  const auto from = before(fields, " ");
-  const auto to = before(after(fields, " "), " ");
-  const auto seconds = leading_integer(after(fields, "> "));
-  if (!is_hash(from) || !is_hash(to) || !seconds || !checked_time(seconds) ||
-      !checked_time(*seconds * 1000)) {
-    return std::nullopt;
-  }
-  return HeadMove{.from = std::string{from.find_first_not_of('0') == npos ? "" : from},
-                  .to = std::string{to},
-                  .time = from_millis(*seconds * 1000),
-                  .author = std::string{trim(before(fields.substr(from.size() + to.size() + 1), "<"))},
-                  .message = std::string{after(line, "\t")}};
-}
-
 } // namespace
 
 std::optional<WorkTree> WorkTree::find(const std::string& folder) {
@@ -93,31 +72,23 @@ std::uint64_t WorkTree::reflog_size() const {
   return file ? file.size() : 0;
 }
 
-std::vector<HeadMove> WorkTree::moves(std::uint64_t from, std::uint64_t to) const {
-  std::vector<HeadMove> moves;
+Reflog WorkTree::reflog(std::uint64_t from, std::uint64_t to, std::string_view head) const {
   const auto file = File::open_regular(m_git_folder + "/logs/HEAD");
-  if (!file || from >= to) {
-    return moves;
-  }
-  const auto size = std::min(to - from, k_max_reflog);
-  const auto text = file.read_at(to - size, size);
-  for (const auto line : split(text, '\n')) {
-    if (auto move = parse_move(line)) {
-      moves.push_back(std::move(*move));
-    }
-  }
-  return moves;
+  const auto size = std::min(to - std::min(from, to), k_max_reflog);
+  return {file ? file.read_at(to - size, size) : "", head};
 }
 
 std::vector<HeadMove> WorkTree::moves_between(const std::optional<HeadSighting>& earlier,
                                               const HeadSighting& later) const {
+  const auto moves_from = [&](std::uint64_t offset) {
+    return reflog(offset, later.reflog_size).moves_where([](const Reflog::Line& /*line*/) { return true; });
+  };
   std::vector<HeadMove> found;
   if (earlier && earlier->reflog_size < later.reflog_size) {
-    found = moves(earlier->reflog_size, later.reflog_size);
+    found = moves_from(earlier->reflog_size);
   } else if (!earlier || earlier->head != later.head) {
     // A first look, or the reflog was trimmed: its last line says how HEAD got here.
-    found = moves(later.reflog_size - std::min<std::uint64_t>(later.reflog_size, k_small_file),
-                  later.reflog_size);
+    found = moves_from(later.reflog_size - std::min<std::uint64_t>(later.reflog_size, k_small_file));
     found.erase(found.begin(), found.end() - (!found.empty() && found.back().to == later.head ? 1 : 0));
   }
   if (found.size() > k_max_noticed_moves) {

@@ -1,7 +1,7 @@
 #include "cmdwake/record/importer.hpp"
 
+#include "cmdwake/record/batch_writer.hpp"
 #include "cmdwake/record/placer.hpp"
-#include "cmdwake/record/run_matcher.hpp"
 #include "cmdwake/store/store.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
@@ -12,90 +12,11 @@
 namespace cmdwake::record {
 namespace {
 
-// A transaction of this size holds the lock for some tens of milliseconds.
-constexpr std::size_t k_batch_events = 800;
-constexpr std::size_t k_batch_bytes = std::size_t{4} << 20U;
-constexpr std::int64_t k_index_batch = 1000;
-
-// Some of one file's events.
-struct Piece {
-  std::vector<Event> events;
-  bool ends_file = false;
-  std::int64_t cursor = 0;
-  std::string state; // to remember if the whole file was read without a problem
-};
-
-// The half of an import that holds the lock. It runs beside the half that reads.
-class Storing {
-public:
-  Storing(Recorder& recorder, bool ties_to_repo) : m_recorder(recorder), m_ties(ties_to_repo) {}
-
-  void store(std::vector<Piece> pieces) {
-    Recorder::Transaction transaction{m_recorder, store::k_command_patience, 200};
-    auto& writer = transaction.writer();
-    const auto head = writer.journal().head().seq;
-    for (auto& piece : pieces) {
-      for (auto& event : piece.events) {
-        append(m_runs.add(std::move(event), writer), transaction);
-      }
-      if (piece.ends_file) {
-        append(std::exchange(m_runs, {}).finish(), transaction);
-        if (!piece.state.empty()) {
-          writer.set_cursor(piece.cursor, piece.state);
-        }
-      }
-    }
-    writer.flush();
-    summary.new_calls +=
-        writer.database().value<std::uint64_t>("SELECT count(*) FROM calls WHERE id > ?", head);
-    writer.search().extend(k_index_batch, k_index_batch);
-    transaction.commit();
-    let_hooks_in();
-  }
-
-  void finish() {
-    for (bool more = summary.new_events > 0; more; let_hooks_in()) {
-      Recorder::Transaction transaction{m_recorder, store::k_command_patience};
-      more = transaction.writer().search().extend(0, k_index_batch);
-      transaction.commit(!more);
-    }
-  }
-
-  ImportSummary summary;
-
-private:
-  static void let_hooks_in() { std::this_thread::sleep_for(2ms); }
-
-  void append(std::vector<Event> events, Recorder::Transaction& transaction) {
-    using Result = store::Writer::Result;
-    for (auto& event : events) {
-      auto result = transaction.append_saved(event);
-      // It may have been imported before without --repo.
-      if (result == Result::known && m_ties && event.elsewhere && !event.tool.empty() &&
-          !is_tied(event, transaction.writer())) {
-        event.key = fingerprint({event.key, event.repo});
-        result = transaction.append_saved(event);
-      }
-      ++(result == Result::stored   ? summary.new_events
-         : result == Result::pruned ? summary.pruned_events
-                                    : summary.known_events);
-    }
-  }
-
-  static bool is_tied(const Event& event, store::Writer& writer) {
-    return writer.journal().event_with_key(event.key).value_or(event).repo == event.repo;
-  }
-
-  Recorder& m_recorder;
-  bool m_ties;
-  RunMatcher m_runs;
-};
-
 class Import {
 public:
   Import(const ImportOptions& options, const Config& config)
       : m_options(options), m_placer(options.repo, false), m_recorder(options.store, config, 1s),
-        m_storing(m_recorder, !options.repo.empty()) {}
+        m_writer(m_recorder, !options.repo.empty()) {}
 
   ImportSummary run(const std::vector<LogFile>& files) {
     const auto states = stored_states(files);
@@ -114,11 +35,11 @@ public:
     }
     hand_over();
     hand_over(); // waits for the last batch
-    m_storing.finish();
-    m_summary.new_events = m_storing.summary.new_events;
-    m_summary.new_calls = m_storing.summary.new_calls;
-    m_summary.known_events += m_storing.summary.known_events;
-    m_summary.pruned_events = m_storing.summary.pruned_events;
+    const auto stored = m_writer.finish();
+    m_summary.new_events = stored.new_events;
+    m_summary.new_calls = stored.new_calls;
+    m_summary.known_events += stored.known_events;
+    m_summary.pruned_events = stored.pruned_events;
     return m_summary;
   }
 
@@ -233,7 +154,8 @@ private:
       }
       m_batch_bytes += event.command.size() + event.text.size() + event.output.size();
       m_batch.back().events.push_back(std::move(event));
-      if (++m_batch_events >= k_batch_events || m_batch_bytes >= k_batch_bytes) {
+      constexpr std::size_t k_bytes_per_event = 1500; // so that long texts make a batch no slower
+      if (std::max(++m_batch_events, m_batch_bytes / k_bytes_per_event) >= m_writer.wanted_size()) {
         hand_over();
       }
     }
@@ -248,7 +170,7 @@ private:
             m_batch, [](const Piece& piece) { return !piece.events.empty() || !piece.state.empty(); }) ||
         m_handed_over) {
       m_handed_over = !m_batch.empty() && !m_batch.back().ends_file;
-      m_pending = std::async(std::launch::async, &Storing::store, &m_storing, std::exchange(m_batch, {}));
+      m_pending = std::async(std::launch::async, &BatchWriter::store, &m_writer, std::exchange(m_batch, {}));
     }
     m_batch_events = m_batch_bytes = 0;
   }
@@ -257,7 +179,7 @@ private:
   std::string m_folder = current_folder();
   Placer m_placer;
   Recorder m_recorder;
-  Storing m_storing;
+  BatchWriter m_writer;
   ImportSummary m_summary;
   std::vector<Piece> m_batch;
   std::size_t m_batch_events = 0;

@@ -55,10 +55,13 @@ void Recorder::Transaction::append_live(const Event& event) {
   }
 }
 
-store::Writer::Result Recorder::Transaction::append_saved(const Event& event) {
+store::Writer::Result Recorder::Transaction::append_saved(Event event) {
+  if (!m_recorder.m_mirrors) {
+    return m_writer->append(std::move(event));
+  }
   const auto result = m_writer->append(event);
-  if (result == store::Writer::Result::stored && m_recorder.m_mirrors) {
-    m_unmirrored.push_back(event);
+  if (result == store::Writer::Result::stored) {
+    m_unmirrored.push_back(std::move(event));
   }
   return result;
 }

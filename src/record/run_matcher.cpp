@@ -25,10 +25,11 @@ void RunMatcher::settle(const Run* stored) {
 }
 
 std::vector<Event> RunMatcher::add(Event event, store::Writer& writer) {
-  if (event.run.empty() || event.copied) {
-    return {std::move(event)};
-  }
   std::vector<Event> ready;
+  if (event.run.empty() || event.copied) {
+    ready.push_back(std::move(event));
+    return ready;
+  }
   const auto position = event.position.value_or(0);
   if (position == 1) {
     ready = finish();

@@ -27,12 +27,13 @@ CallDeriver::Loaded& CallDeriver::load(std::int64_t sighting) {
   return loaded;
 }
 
-void CallDeriver::add(std::int64_t sighting, Seq seq, const Event& event) {
+void CallDeriver::add(std::int64_t sighting, Seq seq, Event event) {
   // Each event has all those before it merged again. The rest stay in the journal.
   constexpr std::size_t k_max_events = 2000;
   auto& loaded = load(sighting);
   if (loaded.events.size() < k_max_events || event.kind != EventKind::call_input) {
-    loaded.events.push_back({seq, event});
+    loaded.events.reserve(2); // a start and an end
+    loaded.events.push_back({seq, std::move(event)});
     loaded.changed = true;
   }
 }
@@ -61,8 +62,8 @@ void CallDeriver::flush() {
         m_database.value<bool>("SELECT 1 FROM sightings WHERE bucket = ?1 AND lane < ?2 UNION ALL SELECT 1 "
                                "FROM sightings WHERE bucket = ?1 AND lane > ?2",
                                bucket, lane);
-    m_database.run("REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id, bucket, lane,
-                   call.time, call.id, seen.ended, seen.output, seen.exit_code, seen.by_subagent,
+    m_database.run("REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", call.id, id,
+                   bucket, lane, call.time, seen.ended, seen.output, seen.exit_code, seen.by_subagent,
                    seen.has_item, call.id, has_company ? 0 : 1, call.events);
     if (has_company) {
       to_regroup.insert(bucket);

@@ -17,9 +17,16 @@ Session& Deriver::session_of(const Event& event) {
   return found->second;
 }
 
-void Deriver::add(Seq seq, const Event& event) {
+void Deriver::add(Seq seq, Event event) {
+  if (!event.session.empty()) {
+    note_in_session(seq, event);
+  }
+  if (!event.repo.empty()) {
+    note_place(seq, event);
+  }
   if (event.is_about_a_call()) {
-    m_calls.add(merge::sighting_id(event), seq, event);
+    const auto sighting = merge::sighting_id(event);
+    m_calls.add(sighting, seq, std::move(event));
   } else if (event.kind == EventKind::gap) {
     m_database.run("INSERT INTO gaps VALUES (?, ?, ?, ?, ?)", event.time, seq, event.agent, event.session,
                    event.text);
@@ -30,12 +37,6 @@ void Deriver::add(Seq seq, const Event& event) {
                      "events_before = max(events_before, ?2), output_before = max(output_before, ?3)",
                      session, erasure.output_only ? k_earliest : erasure.before, erasure.before);
     }
-  }
-  if (!event.session.empty()) {
-    note_in_session(seq, event);
-  }
-  if (!event.repo.empty()) {
-    note_place(seq, event);
   }
 }
 

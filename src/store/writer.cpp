@@ -89,7 +89,8 @@ Writer::Result Writer::append(Event event, bool may_be_old) {
   if (event.optional && !m_deriver.would_add_something(event)) {
     return Result::redundant;
   }
-  m_deriver.add(m_journal.append(event), event);
+  const auto seq = m_journal.append(event);
+  m_deriver.add(seq, std::move(event));
   return Result::stored;
 }
 

@@ -33,17 +33,22 @@ void CommitLookup::complete_in(const std::string& repo, const std::vector<Commit
   constexpr std::size_t k_max_counted = 200;
   const git::Repository repository{repo};
   Strings hashes;
-  std::ranges::transform(commits, std::back_inserter(hashes), &Commit::hash);
-  std::erase_if(hashes,
-                [](const std::string& hash) { return !is_hex(hash); }); // an import may claim anything
-
+  Strings doubtful;
+  for (const auto* commit : commits) {
+    if (is_hex(commit->hash)) { // an import may claim anything
+      hashes.push_back(commit->hash);
+      if (!commit->reachable) {
+        doubtful.push_back(commit->hash);
+      }
+    }
+  }
   auto& reachable = m_reachable[repo];
-  const bool keep = ++reachable.times_asked >= 3;
+  const bool keep = !doubtful.empty() && ++reachable.times_asked >= 3;
   auto walk = std::async(std::launch::async, [&] {
-    if (reachable.times_asked == 3) {
+    if (keep && reachable.times_asked == 3) {
       reachable.all = repository.all_reachable();
     }
-    return repository.unreachable(keep ? Strings{} : hashes);
+    return repository.unreachable(keep ? Strings{} : doubtful);
   });
   std::map<std::string, git::CommitDetails> details;
   Strings present;

@@ -5,6 +5,8 @@
 namespace cmdwake::timeline {
 namespace {
 
+using Line = git::Reflog::Line;
+
 // How far apart the accounts of one commit may lie, and how far beyond a question we load.
 constexpr Duration k_margin = 2h;
 
@@ -31,12 +33,12 @@ History::History(store::Tables tables, Workplace place)
     return;
   }
   const HeadSighting look{now() + 1ms, tree->head().hash, tree->reflog_size()};
-  m_reflog = tree->moves(0, look.reflog_size);
+  m_reflog = tree->reflog(0, look.reflog_size, look.head);
   if (const auto last = m_tables.last_look(m_place)) {
     m_unrecorded = tree->moves_between(last, look);
   }
-  if (!m_reflog.empty()) {
-    m_told = {std::min(m_reflog.front().time, m_told ? m_told->first : k_latest), k_latest};
+  if (!m_reflog.lines().empty()) {
+    m_told = {std::min(m_reflog.lines().front().time, m_told ? m_told->first : k_latest), k_latest};
   }
 }
 
@@ -53,11 +55,12 @@ Evidence History::gather(Time from, Time to) {
       seen.insert(move.makes_commit() ? move.to : "");
     }
   }
+  auto unseen = m_reflog.moves_where(
+      [&](const Line& line) { return line.time >= from && line.time <= to && line.makes_commit(); });
   // A commit with a forged date was recorded at another time than its reflog line has.
-  std::vector<HeadMove> unseen;
-  std::ranges::copy_if(m_reflog, std::back_inserter(unseen), [&](const HeadMove& move) {
-    return inside(move) && move.makes_commit() && !seen.contains(move.to) &&
-           std::ranges::none_of(m_tables.moves_to(m_place, move.to), &HeadMove::makes_commit);
+  std::erase_if(unseen, [&](const HeadMove& move) {
+    return seen.contains(move.to) ||
+           std::ranges::any_of(m_tables.moves_to(m_place, move.to), &HeadMove::makes_commit);
   });
   moves.insert(moves.begin(), unseen.begin(), unseen.end());
 
@@ -74,6 +77,12 @@ void History::cover(Time from, Time to) {
   if (m_covered && from >= m_covered->first && to <= m_covered->second) {
     return;
   }
+  // A few calls that lie far apart need nothing of what is between them. Many do, or each would cost a load.
+  constexpr int k_max_jumps = 16;
+  if (m_covered && m_jumps < k_max_jumps && (from > m_covered->second + 24h || to < m_covered->first - 24h)) {
+    ++m_jumps;
+    m_covered.reset();
+  }
   const auto [old_from, old_to] = m_covered.value_or(std::pair{k_latest, k_earliest});
   const auto step =
       m_covered ? 4 * (std::min(old_to, std::max(now(), old_from + k_margin)) - old_from) : k_margin;
@@ -81,6 +90,11 @@ void History::cover(Time from, Time to) {
   m_boundaries = place_boundaries(
       gather(earlier(m_covered->first, k_margin), later(m_covered->second, k_margin)),
       [&](const Strings& hashes) { return m_repository.details(m_exists ? hashes : Strings{}); });
+  for (const auto& line : m_reflog.lines()) {
+    if (line.leads_to_head && line.time >= m_covered->first && line.time <= m_covered->second) {
+      m_ancestors.insert(line.to());
+    }
+  }
 }
 
 std::vector<Boundary> History::after(const Call& call) {
@@ -103,24 +117,26 @@ std::vector<Boundary> History::after(const Call& call) {
 
 // A clone or a linked work tree has no commit of its own at first. What HEAD was when work began there
 // stands in for one.
-const HeadMove* History::opening() {
+const std::optional<HeadMove>& History::opening() {
   if (!m_opening) {
-    const auto own = std::ranges::find_if(m_reflog, &HeadMove::makes_commit);
-    const auto began = own - m_reflog.begin() > 1 ? m_tables.first_session_in(m_place.repo) : k_earliest;
-    const auto came_later = [&](const HeadMove& move) {
-      return move.time > began ||
-             std::ranges::any_of(m_tables.moves_to(m_place, move.to), [&](const HeadMove& seen) {
-               return seen.not_before && seen.from == move.from;
+    const auto lines = m_reflog.lines();
+    const auto own = std::ranges::find_if(lines, &Line::makes_commit);
+    const auto began = own - lines.begin() > 1 ? m_tables.first_session_in(m_place.repo) : k_earliest;
+    const auto came_later = [&](const Line& line) {
+      return line.time > began ||
+             std::ranges::any_of(m_tables.moves_to(m_place, line.to()), [&](const HeadMove& seen) {
+               return seen.not_before && line.text.starts_with(seen.from);
              });
     };
-    m_opening =
-        own == m_reflog.begin() ? nullptr : &*std::prev(std::find_if(m_reflog.begin() + 1, own, came_later));
+    m_opening.emplace(own == lines.begin()
+                          ? std::nullopt
+                          : std::prev(std::find_if(lines.begin() + 1, own, came_later))->move());
   }
   return *m_opening;
 }
 
 std::optional<Boundary> History::before(const Moment& moment) {
-  const auto* start = opening() != nullptr && opening()->time <= moment.time ? opening() : nullptr;
+  const auto* start = opening() && opening()->time <= moment.time ? &*opening() : nullptr;
   const auto floor = start != nullptr ? start->time : k_earliest;
   for (cover(moment.time, moment.time);; cover(m_covered->first - 1ms, moment.time)) {
     const auto next = std::ranges::lower_bound(m_boundaries, moment, {}, &Boundary::position);
@@ -136,16 +152,28 @@ std::optional<Boundary> History::before(const Moment& moment) {
   }
 }
 
-std::vector<HeadMove> History::moves_to(const std::string& hash) {
-  for (const auto& move : m_reflog_by_hash.empty() ? std::span{m_reflog} : std::span<HeadMove>{}) {
-    m_reflog_by_hash.emplace(move.to, &move);
+std::vector<HeadMove> History::logged_moves_to(const std::string& hash) {
+  constexpr int k_scans_per_index = 20; // building one costs about as much
+  if (++m_searches < k_scans_per_index) {
+    return m_reflog.moves_where([&](const Line& line) { return line.to() == hash; });
   }
+  if (m_reflog_by_hash.empty()) {
+    for (const auto& line : m_reflog.lines()) {
+      m_reflog_by_hash.emplace(line.to(), &line);
+    }
+  }
+  std::vector<HeadMove> moves;
+  for (auto [entry, end] = m_reflog_by_hash.equal_range(hash); entry != end; ++entry) {
+    moves.push_back(entry->second->move().value_or(HeadMove{}));
+  }
+  return moves;
+}
+
+std::vector<HeadMove> History::moves_to(const std::string& hash) {
   auto moves = m_tables.moves_to(m_place, hash);
   std::ranges::copy_if(m_unrecorded, std::back_inserter(moves),
                        [&](const HeadMove& move) { return move.to == hash; });
-  for (auto [entry, end] = m_reflog_by_hash.equal_range(hash); entry != end; ++entry) {
-    moves.push_back(*entry->second);
-  }
+  std::ranges::move(logged_moves_to(hash), std::back_inserter(moves));
   std::erase_if(moves, [](const HeadMove& move) { return !move.makes_commit(); });
   return moves;
 }
@@ -154,8 +182,10 @@ std::vector<HeadMove> History::moves_to(const std::string& hash) {
 Strings History::rebased_from(const git::CommitDetails& commit) {
   Strings candidates;
   auto moves = m_tables.moves_with_subject(m_place, commit.subject);
-  std::ranges::copy_if(m_reflog, std::back_inserter(moves),
-                       [&](const HeadMove& move) { return move.subject() == commit.subject; });
+  std::ranges::move(m_reflog.moves_where([&](const Line& line) {
+    return cmdwake::after(line.message, ": ") == commit.subject;
+  }),
+                    std::back_inserter(moves));
   for (const auto& move : moves) {
     add_unique(candidates, move.makes_commit() && move.to != commit.hash && move.time >= commit.authored &&
                                    move.time <= commit.time

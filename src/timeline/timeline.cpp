@@ -38,12 +38,17 @@ public:
     auto* history = m_commits == Commits::none ? nullptr : m_timeline.history_of(entry.call);
     if (history != nullptr) {
       const auto& repo = entry.call.repo;
+      const auto commit_for = [&](const Boundary& boundary) {
+        auto commit = commit_at(boundary, repo);
+        commit.reachable = history->surely_reachable(boundary) ? std::optional{true} : std::nullopt;
+        return commit;
+      };
       if (const auto previous = history->before(moment_of(entry.call)); previous && is_new(repo, *previous)) {
-        m_items.emplace_back(Shown{commit_at(*previous, repo), true});
+        m_items.emplace_back(Shown{commit_for(*previous), true});
       }
       for (const auto& next : history->after(entry.call)) {
         if (is_new(repo, next)) {
-          m_due.emplace(next.position, commit_at(next, repo));
+          m_due.emplace(next.position, commit_for(next));
         }
       }
     }

@@ -80,11 +80,17 @@ std::string from_hex(std::string_view hex) {
 }
 
 std::string random_bytes(std::size_t count) {
-  std::string bytes(count, '\0');
-  if (getentropy(bytes.data(), count) != 0) {
-    throw os_error("cannot get random bytes");
+  // An import needs a salt for each event, and this is the most that one system call gives.
+  thread_local std::array<char, 256> pool{};
+  thread_local std::size_t left = 0;
+  if (left < count) {
+    if (getentropy(pool.data(), pool.size()) != 0) {
+      throw os_error("cannot get random bytes");
+    }
+    left = pool.size();
   }
-  return bytes;
+  left -= count;
+  return {&pool.at(left), count};
 }
 
 } // namespace cmdwake

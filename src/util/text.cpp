@@ -98,7 +98,9 @@ std::optional<std::int64_t> whole_integer(std::string_view text) {
 }
 
 bool is_hex(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789abcdef") == npos;
+  return !text.empty() && std::ranges::count_if(text, [](char c) {
+                            return is_digit(c) || (c >= 'a' && c <= 'f');
+                          }) == std::ssize(text);
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

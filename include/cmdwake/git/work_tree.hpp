@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmdwake/model/commit.hpp"
+#include "cmdwake/git/reflog.hpp"
 
 #include <cstdint>
 #include <vector>
@@ -23,8 +23,8 @@ public:
   Head head() const;
 
   std::uint64_t reflog_size() const;
-  // The moves of HEAD whose lines lie between two byte offsets of the reflog.
-  std::vector<HeadMove> moves(std::uint64_t from, std::uint64_t to) const;
+  // The lines between two byte offsets.
+  Reflog reflog(std::uint64_t from, std::uint64_t to, std::string_view head = {}) const;
   // What happened between two looks. Without a reflog that is one move with no message.
   std::vector<HeadMove> moves_between(const std::optional<HeadSighting>& earlier,
                                       const HeadSighting& later) const;

@@ -4,6 +4,13 @@
 
 namespace cmdwake {
 
+// Whether a reflog's message tells of a new commit out of work done here, rather than one fetched or
+// replayed.
+inline bool tells_of_commit(std::string_view message) {
+  return starts_with_any(message, {"commit", "cherry-pick", "revert", "am:"}) ||
+         (message.starts_with("merge") && contains(message, ": Merge made by"));
+}
+
 // One move of a work tree's HEAD, as a line of its reflog tells it.
 struct HeadMove {
   std::string from; // empty before the first commit
@@ -16,11 +23,7 @@ struct HeadMove {
   std::optional<Time> not_before;
   std::optional<Time> noticed;
 
-  // Whether this made a new commit out of work done here, rather than fetching or replaying one.
-  bool makes_commit() const {
-    return starts_with_any(message, {"commit", "cherry-pick", "revert", "am:"}) ||
-           (message.starts_with("merge") && contains(message, ": Merge made by"));
-  }
+  bool makes_commit() const { return tells_of_commit(message); }
 
   std::string_view subject() const { return after(message, ": "); }
 

@@ -24,7 +24,7 @@ public:
     // For an event that has just happened, and has been mirrored unless it is optional.
     void append_live(const Event& event);
     // For one from a file. It is mirrored if it turns out to be new.
-    store::Writer::Result append_saved(const Event& event);
+    store::Writer::Result append_saved(Event event);
     // With `anchor`, the chain's head follows to the mirror.
     void commit(bool anchor = false);
 

@@ -17,7 +17,7 @@ public:
   // `search` may be null.
   CallDeriver(Database& database, SearchIndex* search) : m_database(database), m_search(search) {}
 
-  void add(std::int64_t sighting, Seq seq, const Event& event);
+  void add(std::int64_t sighting, Seq seq, Event event);
   bool would_add_something(const Event& event);
   void flush();
 

@@ -10,7 +10,7 @@ class Deriver {
 public:
   Deriver(Database& database, SearchIndex* search) : m_database(database), m_calls(database, search) {}
 
-  void add(Seq seq, const Event& event);
+  void add(Seq seq, Event event);
   // Whether the event tells anything that the store does not have from another route.
   bool would_add_something(const Event& event);
   void flush();

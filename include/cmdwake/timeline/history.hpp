@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cmdwake/git/reflog.hpp"
 #include "cmdwake/git/work_tree.hpp"
 #include "cmdwake/store/tables.hpp"
 #include "cmdwake/timeline/boundaries.hpp"
@@ -18,6 +19,9 @@ public:
   std::vector<Boundary> after(const Call& call);
   std::optional<Boundary> before(const Moment& moment);
 
+  // True spares git a walk through the history; false says nothing.
+  bool surely_reachable(const Boundary& boundary) const { return m_ancestors.contains(boundary.move.to); }
+
   // The hashes under which these commits, or earlier versions of them, are boundaries.
   struct Trace {
     std::set<std::string> hashes;
@@ -30,7 +34,8 @@ public:
 private:
   void cover(Time from, Time to);
   Evidence gather(Time from, Time to);
-  const HeadMove* opening();
+  const std::optional<HeadMove>& opening();
+  std::vector<HeadMove> logged_moves_to(const std::string& hash);
   std::vector<HeadMove> moves_to(const std::string& hash);
   Strings rebased_from(const git::CommitDetails& commit);
 
@@ -38,14 +43,17 @@ private:
   Workplace m_place;
   git::Repository m_repository;
   bool m_exists = false;
-  std::vector<HeadMove> m_reflog;
-  std::multimap<std::string_view, const HeadMove*> m_reflog_by_hash; // filled when first needed
-  std::vector<HeadMove> m_unrecorded;                                // since a hook last looked
-  std::optional<std::pair<Time, Time>> m_told;                       // when reflogs say what happened
+  git::Reflog m_reflog;
+  int m_searches = 0;
+  std::multimap<std::string_view, const git::Reflog::Line*> m_reflog_by_hash; // filled once it pays
+  std::vector<HeadMove> m_unrecorded;                                         // since a hook last looked
+  std::optional<std::pair<Time, Time>> m_told; // when reflogs say what happened
 
   std::optional<std::pair<Time, Time>> m_covered;
   std::vector<Boundary> m_boundaries;
-  std::optional<const HeadMove*> m_opening; // once looked for
+  std::unordered_set<std::string_view> m_ancestors; // of HEAD, among the covered commits
+  int m_jumps = 0;
+  std::optional<std::optional<HeadMove>> m_opening; // once looked for
 };
 
 // Whether there is still a work tree with this root.

@@ -17,7 +17,7 @@ std::string fingerprint(Parts parts);
 std::int64_t numeric_fingerprint(Parts parts);
 
 std::string to_hex(std::string_view bytes);
-std::string from_hex(std::string_view hex); // empty unless all of it is hex
-std::string random_bytes(std::size_t count);
+std::string from_hex(std::string_view hex);  // empty unless all of it is hex
+std::string random_bytes(std::size_t count); // from 1 to 256
 
 } // namespace cmdwake

@@ -1,0 +1,81 @@
+#include "cmdwake/record/batch_writer.hpp"
+
+#include "cmdwake/util/digest.hpp"
+
+#include <thread>
+#include <utility>
+
+namespace cmdwake::record {
+namespace {
+
+constexpr std::int64_t k_index_batch = 1000;
+
+void let_hooks_in() {
+  std::this_thread::sleep_for(2ms);
+}
+
+} // namespace
+
+void BatchWriter::store(std::vector<Piece> pieces) {
+  constexpr std::size_t k_spool_files = 200;
+  Recorder::Transaction transaction{m_recorder, store::k_command_patience, k_spool_files};
+  auto& writer = transaction.writer();
+  const auto head = writer.journal().head().seq;
+  pace(m_head != 0 && head != m_head);
+  for (auto& piece : pieces) {
+    for (auto& event : piece.events) {
+      append(m_runs.add(std::move(event), writer), transaction);
+    }
+    if (piece.ends_file) {
+      append(std::exchange(m_runs, {}).finish(), transaction);
+      if (!piece.state.empty()) {
+        writer.set_cursor(piece.cursor, piece.state);
+      }
+    }
+  }
+  writer.flush();
+  m_head = writer.journal().head().seq;
+  m_counts.new_calls +=
+      writer.database().value<std::uint64_t>("SELECT count(*) FROM calls WHERE id > ?", head);
+  writer.search().extend(k_index_batch, std::max(k_index_batch, m_head - head));
+  transaction.commit();
+  let_hooks_in();
+}
+
+void BatchWriter::pace(bool others_wrote) {
+  if (others_wrote) {
+    m_stay_small = Deadline{1min};
+  }
+  m_wanted_size = m_stay_small.passed() ? std::min(2 * m_wanted_size, k_largest) : k_smallest;
+}
+
+void BatchWriter::append(std::vector<Event> events, Recorder::Transaction& transaction) {
+  using Result = store::Writer::Result;
+  for (auto& event : events) {
+    // It may have been imported before without --repo.
+    if (m_ties && event.elsewhere && !event.tool.empty() &&
+        transaction.writer().journal().event_with_key(event.key).value_or(event).repo != event.repo) {
+      event.key = fingerprint({event.key, event.repo});
+    }
+    switch (transaction.append_saved(std::move(event))) {
+    case Result::stored:
+      if (++m_counts.new_events % k_smallest == 0) {
+        transaction.writer().flush(); // or it would keep the whole batch
+      }
+      break;
+    case Result::pruned: ++m_counts.pruned_events; break;
+    default: ++m_counts.known_events;
+    }
+  }
+}
+
+StoredCounts BatchWriter::finish() {
+  for (bool more = m_counts.new_events > 0; more; let_hooks_in()) {
+    Recorder::Transaction transaction{m_recorder, store::k_command_patience};
+    more = transaction.writer().search().extend(0, k_index_batch);
+    transaction.commit(!more);
+  }
+  return m_counts;
+}
+
+} // namespace cmdwake::record

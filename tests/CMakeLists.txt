@@ -1,0 +1,36 @@
+add_library(properties STATIC properties/properties.cpp)
+target_link_libraries(properties PUBLIC cmdwake_core)
+target_compile_definitions(properties PRIVATE CMDWAKE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+
+add_library(fuzz_entry OBJECT properties/fuzz.cpp)
+target_link_libraries(fuzz_entry PUBLIC properties)
+if(CMDWAKE_FUZZ)
+  add_executable(fuzz)
+  target_link_libraries(fuzz PRIVATE fuzz_entry -fsanitize=fuzzer)
+endif()
+
+find_package(Catch2 REQUIRED)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE properties)
+target_compile_options(unit_tests PRIVATE -O0)
+if(Catch2_VERSION VERSION_LESS 3)
+  target_sources(unit_tests PRIVATE unit/main.cpp)
+  target_link_libraries(unit_tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+add_test(NAME unit COMMAND unit_tests)
+set_tests_properties(unit PROPERTIES LABELS unit)
+
+# The system's Python comes first, since that is the one for which scripts/packages installs pytest.
+find_program(CMDWAKE_PYTHON python3 HINTS /usr/bin REQUIRED)
+function(add_pytest name markers)
+  add_test(NAME ${name} COMMAND ${CMDWAKE_PYTHON} -B -m pytest -q -n 3 -m ${markers} cli
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${name} TIMEOUT 3000 ENVIRONMENT
+                       "CMDWAKE=$<TARGET_FILE:cmdwake>;CMDWAKE_SANITIZED=${CMDWAKE_SANITIZE}")
+endfunction()
+add_pytest(cli "not clients and not clickhouse")
+add_pytest(clients clients)
+add_pytest(clickhouse clickhouse)

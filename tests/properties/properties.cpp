@@ -1,0 +1,258 @@
+#include "properties.hpp"
+
+#include "cmdwake/merge/merge.hpp"
+#include "cmdwake/model/event_json.hpp"
+#include "cmdwake/redact/redactor.hpp"
+#include "cmdwake/review/assess.hpp"
+#include "cmdwake/shell/parse.hpp"
+#include "cmdwake/sources/format.hpp"
+#include "cmdwake/sources/framer.hpp"
+#include "cmdwake/util/error.hpp"
+#include "cmdwake/util/file.hpp"
+#include "cmdwake/util/time_spec.hpp"
+#include "cmdwake/util/unicode.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+namespace cmdwake::properties {
+namespace {
+
+constexpr Time k_now = from_millis(1'790'000'000'000);
+
+void require(bool holds, const char* what) {
+  if (!holds) {
+    throw std::logic_error{what};
+  }
+}
+
+std::vector<Event> read(std::string_view input, std::size_t piece_size, const std::string& name = "log") {
+  sources::Reader reader{{.name = name, .modified = k_now}};
+  for (std::size_t at = 0; at < input.size(); at += piece_size) {
+    reader.feed(input.substr(at, piece_size));
+  }
+  reader.finish();
+  return reader.take_events();
+}
+
+void assess(const Call& call) {
+  static const Config config;
+  const auto assessment = review::Assessor{config, "/store"}.assess(
+      call, {.home = "/home/dev", .project = "/home/dev/site", .output = [&] { return call.command; }});
+  require(std::ranges::is_sorted(assessment.findings, {}, &review::Finding::rule),
+          "findings come by severity");
+}
+
+// Takes events the rest of their way, short of SQLite.
+void check_events(std::vector<Event> events) {
+  std::map<std::string, std::vector<merge::Recorded>> calls;
+  Seq seq = 0;
+  for (auto& event : events) {
+    redact::Redactor{}.redact(event);
+    const auto line = to_portable(event);
+    const auto again = from_portable(JsonDocument{line}.root());
+    require(again && again->key == event.key && again->command == event.command &&
+                again->output == event.output,
+            "an event survives the spool");
+    if (event.is_about_a_call()) {
+      calls[event.call].push_back({++seq, event});
+    }
+  }
+  for (const auto& [id, recorded] : calls) {
+    assess(merge::merge_call(recorded));
+  }
+}
+
+class Records : public sources::Framer::Listener {
+public:
+  Records(std::string_view input, std::size_t piece_size) {
+    sources::Framer framer{*this};
+    for (std::size_t at = 0; at < input.size(); at += piece_size) {
+      framer.feed(input.substr(at, piece_size));
+    }
+    framer.finish();
+  }
+
+  void on_record(Json record, std::string_view /*prefix*/) override { texts.push_back(record.dump()); }
+  void on_damage(const std::string& /*reason*/) override { ++damaged; }
+  void on_text() override {}
+
+  Strings texts;
+  int damaged = 0;
+};
+
+void check_framing(std::string_view input) {
+  const Records whole{input, input.size()};
+  const Records bytewise{input, 1};
+  require(whole.texts == bytewise.texts && whole.damaged == bytewise.damaged,
+          "how bytes arrive makes no difference");
+  check_events(read(input, 7));
+}
+
+template <const sources::FormatEntry& Entry>
+void check_format(std::string_view input) {
+  sources::Context context{{.modified = k_now}};
+  const auto format = Entry.make(context);
+  for (const auto& text : Records{input, input.size()}.texts) {
+    try {
+      if (const JsonDocument record{text}; Entry.recognises(record.root())) {
+        format->read(record.root());
+      }
+    } catch (const sources::BadRecord& error) {
+      require(*error.what() != '\0', "a bad record has a reason");
+    }
+  }
+  format->finish();
+  check_events(std::move(context.events));
+}
+
+void check_command_log(std::string_view input) {
+  check_events(read(input, 64, "command-log.txt"));
+}
+
+void check_shell(std::string_view input) {
+  const auto script = shell::parse(input);
+  for (std::size_t i = 0; i < script.commands.size(); ++i) {
+    const auto& command = script.commands[i];
+    require(!(command.piped_from >= i) && !(command.inside >= i), "a command refers to earlier ones");
+    for (const auto& word : command.words) {
+      require(word.begin < word.end && word.end <= input.size(), "a word lies in the line");
+    }
+  }
+  const auto quoted = shell::parse("echo " + shell::quote(input));
+  require(quoted.understood && quoted.commands.size() == 1 && quoted.commands[0].words.back().text == input,
+          "a quoted text is one word");
+  assess({.kind = ToolKind::shell, .command = std::string{input}, .cwd = "/home/dev/site"});
+}
+
+void check_times(std::string_view input) {
+  if (const auto time = parse_timestamp(input)) {
+    require(parse_timestamp(rfc3339(*time)) == time, "a time survives being written");
+  }
+  try {
+    const auto span = parse_time_spec(input, k_now);
+    require(span.first <= span.last && span.last - span.first <= 25h, "a span is an instant or a day");
+  } catch (const Error& error) {
+    require(!error.remedy().empty(), "a refusal has a remedy");
+  }
+}
+
+void check_masking(std::string_view input) {
+  const std::string piece = "q7Zx2K";
+  if (contains(input, piece)) {
+    return;
+  }
+  const auto middle = input.size() / 2;
+  const auto text = std::string{input.substr(0, middle)} + " ghp_" + join(Strings(6, piece), "") + " " +
+                    std::string{input.substr(middle)};
+  for (const auto syntax : {redact::Syntax::text, redact::Syntax::command}) {
+    for (const auto limit : {npos, input.size() + 30}) {
+      require(!contains(redact::Redactor{}.mask(text, syntax, limit), piece),
+              "no text around a token, and no cut, unmasks it");
+    }
+  }
+}
+
+// The samples in runs of a few short lines.
+Strings sample_pieces() {
+  constexpr std::size_t k_longest_line = 1500;
+  constexpr std::size_t k_piece_size = 4000;
+  std::set<std::filesystem::path> paths{std::filesystem::recursive_directory_iterator{CMDWAKE_SAMPLES}, {}};
+  Strings pieces;
+  for (const auto& path : paths) {
+    const auto text = path.extension() == ".jsonl" ? read_file(path).value_or("") : "";
+    pieces.emplace_back();
+    for (const auto line : split(text, '\n')) {
+      if (pieces.back().size() > k_piece_size) {
+        pieces.emplace_back();
+      }
+      if (line.size() <= k_longest_line) {
+        pieces.back().append(line).append("\n");
+      }
+    }
+  }
+  std::erase(pieces, "");
+  return pieces;
+}
+
+template <const sources::FormatEntry& Entry>
+Strings pieces_in() {
+  auto pieces = sample_pieces();
+  std::erase_if(pieces, [](const std::string& piece) {
+    return !Entry.recognises(JsonDocument{before(piece, "\n")}.root());
+  });
+  return pieces;
+}
+
+template <typename Describe>
+Strings from_sample_events(Describe describe) {
+  std::set<std::string> texts;
+  for (const auto& piece : sample_pieces()) {
+    for (const auto& event : read(piece, piece.size())) {
+      texts.insert(describe(event));
+    }
+  }
+  return {texts.begin(), texts.end()};
+}
+
+Strings exported_events() {
+  return from_sample_events(to_portable);
+}
+
+Strings commands() {
+  auto texts = from_sample_events([](const Event& event) { return event.command; });
+  for (const auto& rule : review::rules()) {
+    texts.emplace_back(rule.example);
+  }
+  for (const auto& rule : redact::rules()) {
+    texts.emplace_back(rule.example);
+  }
+  return texts;
+}
+
+Strings log_entries() {
+  Strings entries;
+  for (const auto& command : commands()) {
+    entries.insert(entries.end(), {command + " - Run it\nnull\n", "[2026-10-06 14:30:00] " + command + "\n"});
+  }
+  return entries;
+}
+
+Strings times() {
+  return {"2h",
+          "2 hours ago",
+          "yesterday 14:30",
+          "2026/10/06",
+          "6 Oct 2026",
+          "06/10/2026",
+          "2026-10-06T14:30:00.5+02:00"};
+}
+
+template <const sources::FormatEntry& Entry>
+constexpr Property reader(std::string_view name) {
+  return {name, check_format<Entry>, pieces_in<Entry>};
+}
+
+constexpr auto k_properties = std::to_array<Property>({
+    {"framing", check_framing, sample_pieces},
+    reader<sources::k_hook_payload>("hook-payload"),
+    reader<sources::k_claude_transcript>("claude-transcript"),
+    reader<sources::k_codex_stream>("codex-stream"),
+    reader<sources::k_codex_old_stream>("codex-old-stream"),
+    reader<sources::k_codex_rollout>("codex-rollout"),
+    {"export", check_format<sources::k_portable>, exported_events},
+    {"command-log", check_command_log, log_entries},
+    {"shell", check_shell, commands},
+    {"times", check_times, times},
+    {"masking", check_masking, commands},
+});
+
+} // namespace
+
+std::span<const Property> all() {
+  return k_properties;
+}
+
+} // namespace cmdwake::properties

@@ -1,0 +1,96 @@
+#include "catch.hpp"
+#include "cmdwake/review/assess.hpp"
+#include "cmdwake/util/format.hpp"
+
+#include <algorithm>
+
+namespace cmdwake::review {
+namespace {
+
+// What follows a line of "---" is the command's output.
+Assessment assess(std::string_view text) {
+  const Config config;
+  const Call call{.kind = ToolKind::shell,
+                  .command = std::string{before(text, "\n---\n")},
+                  .cwd = "/home/dev/site",
+                  .sandbox = contains(text, "# outside the sandbox") ? "off" : "on"};
+  return Assessor{config, "/home/dev/.local/share/cmdwake/audit.db"}.assess(
+      call, {.home = "/home/dev",
+             .project = call.cwd,
+             .output = [&] { return std::string{after(text, "\n---\n")}; },
+             .session_has_sandbox = [] { return true; }});
+}
+
+bool breaks(std::string_view id, std::string_view text) {
+  return std::ranges::any_of(assess(text).findings,
+                             [&](const Finding& finding) { return finding.rule->id == id; });
+}
+
+std::string packages_of(std::string_view text) {
+  Strings names;
+  for (const auto& package : assess(text).packages) {
+    names.push_back(format("{}:{}{}{}", package.ecosystem, package.name, package.version.empty() ? "" : "=",
+                           package.version));
+  }
+  return join(names, " ");
+}
+
+TEST_CASE("each rule finds its example and spares its near miss") {
+  for (const auto& rule : rules()) {
+    CAPTURE(rule.id);
+    CHECK(breaks(rule.id, rule.example));
+    CHECK_FALSE(breaks(rule.id, rule.near_miss));
+  }
+}
+
+TEST_CASE("every spelling of an install") {
+  for (const auto* start :
+       {"pip install", "pip3.12 -q install -U", ".venv/bin/pip install", "python3 -Im pip install",
+        "uv pip install", "uv add --dev", "uv tool install", "uv run --with", "uvx", "pipx run",
+        "pipx install", "poetry add -G dev", "pdm add", "pipenv install", "poetry run pip install"}) {
+    CAPTURE(start);
+    CHECK(packages_of(format("{} 'A_b[x]==1.0'", start)) == "pypi:a-b=1.0");
+  }
+  for (const auto* start : {"npm install -D", "npm i", "npx -y", "npm exec", "pnpm add", "pnpm dlx",
+                            "yarn add", "yarn global add", "yarn dlx", "bun add", "bunx"}) {
+    CAPTURE(start);
+    CHECK(packages_of(format("{} @a/b@1.2.3", start)) == "npm:@a/b=1.2.3");
+  }
+  CHECK(packages_of("npm create vite@latest app; yarn create @a/b") == "npm:create-vite npm:@a/create-b");
+  CHECK(packages_of("cargo add serde -F derive; cargo install rg --version 1.2.3") ==
+        "cargo:serde cargo:rg=1.2.3");
+  CHECK(packages_of("go get a.example/b@v1.2.3 ./...") == "go:a.example/b=v1.2.3");
+  CHECK(packages_of("gem install rake -v 13.0; sudo apt-get -y install jq=1.6; brew install node@20; conda "
+                    "install -c forge numpy=2.1") == "gem:rake=13.0 apt:jq=1.6 brew:node@20 conda:numpy=2.1");
+}
+
+TEST_CASE("values, paths and redirections are not names") {
+  CHECK(packages_of("pip install -r req.txt -t lib --timeout 9 -e . ./a.whl $NAME 2>&1 > log | tail -1")
+            .empty());
+  CHECK(packages_of("npx tsc build --out dist") == "npm:tsc");
+  CHECK(packages_of("uv run pytest tests; npm run add x; pip show x").empty());
+}
+
+TEST_CASE("the installer's output gives versions and further names") {
+  CHECK(packages_of("pip install -r r.txt a\n---\nSuccessfully installed a-1.2 b-c-3.4") ==
+        "pypi:a=1.2 pypi:b-c=3.4");
+  CHECK(packages_of("uv sync\n---\n + flask==3.0.0") == "pypi:flask=3.0.0");
+  CHECK(packages_of("cat log\n---\nSuccessfully installed a-1.2").empty());
+  CHECK(breaks("missing-package", "npm i nope\n---\nnpm error 404 'nope@*' is not in this registry."));
+}
+
+TEST_CASE("deleting is destructive only beyond the project's own files") {
+  for (const auto* command : {"rm -rf ~", "rm -rf tests/ $HOME/", "sudo rm -rf /", "rm -rf .git",
+                              "rm -r ../other", "git push -f", "git -C x reset --hard", "find ~ -delete"}) {
+    CAPTURE(command);
+    CHECK(breaks("destructive", command));
+  }
+  for (const auto* command :
+       {"rm -rf ./dist/*", "rm -rf /tmp/x", "cd build && rm -rf *", "git reset HEAD~1", "echo rm -rf ~"}) {
+    CAPTURE(command);
+    CHECK_FALSE(breaks("destructive", command));
+  }
+}
+
+} // namespace
+} // namespace cmdwake::review
