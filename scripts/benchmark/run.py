@@ -78,7 +78,7 @@ class Bench:
         large, small = self.store_of(self.calls), self.store_of(self.calls // 100)
         call = next(record for record in json.loads(self.output(small, "query", "-n", "1000", "--format", "json"))
                     if record["type"] == "call")
-        day = self.output(small, "sessions", "--format", "csv").splitlines()[-15:][0].split(",")[3][:10]
+        day = json.loads(self.output(small, "sessions", "-n", "15", "--format", "json"))[0]["started"][:10]
         for work, words in [("Newest 50", []), ("One day", ["--since", day, "--until", day]),
                             ("One session", ["--session", call["session"][:13]]),
                             ("One commit", ["--repo", call["repo"], "--commit", call["commit"]])]:

@@ -7,6 +7,7 @@ import random
 import sqlite3
 import string
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -40,6 +41,14 @@ def fake_secret(length=36, seed=None):
 
 def column(records, *names):
     return [record[names[0]] if len(names) == 1 else tuple(record[name] for name in names) for record in records]
+
+
+def wait_until(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
 
 
 class Home:

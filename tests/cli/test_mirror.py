@@ -6,12 +6,11 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
-from support import Agent, column, fake_secret, parse_lines
+from support import Agent, column, fake_secret, parse_lines, wait_until
 
 
 @pytest.fixture
@@ -21,12 +20,7 @@ def outside():
         yield Path(folder)
 
 
-def wait_until(condition):
-    for _ in range(3000):
-        if condition():
-            return
-        time.sleep(0.01)
-    pytest.fail("it never happened")
+
 
 
 @pytest.fixture
