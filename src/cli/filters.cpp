@@ -164,6 +164,15 @@ timeline::Question question_of(const Arguments& arguments, store::Store& store,
 void explain_empty(std::string_view what, const Arguments& arguments, const timeline::Question& question,
                    store::Store& store) {
   const auto newest = store.select({}, 1);
+  if (const auto pruned = store.tables().pruned_before(); pruned && newest.empty()) {
+    note(format("No call is left: those from before {} were pruned.", render::date_and_time(*pruned)));
+    return;
+  }
+  if (!store.exists() && arguments.has("--db")) {
+    note(format("There is no store at {}. Check --db, or make one there with `cmdwake import`.",
+                abbreviate_home(store.path())));
+    return;
+  }
   if (newest.empty()) {
     note(format("No call has been recorded in {}. Run `cmdwake install` to record from now on, and `cmdwake "
                 "import` for what the agents' own logs hold.",

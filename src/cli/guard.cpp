@@ -24,7 +24,12 @@ void Guard::feed(std::string_view bytes) noexcept {
 
 void Guard::judge(const Event& event) {
   Strings doubts;
-  for (const auto& package : review::Assessor{m_config, {}}.packages_of(event.command)) {
+  const Call call{.agent = event.agent,
+                  .tool = event.tool,
+                  .kind = event.tool_kind,
+                  .command = event.command,
+                  .cwd = event.cwd};
+  for (const auto& package : review::Assessor{m_config, {}}.packages_of(call)) {
     add_unique(doubts, package.looks_like.empty()
                            ? ""
                            : format("\"{}\" looks like \"{}\"", package.name, package.looks_like));

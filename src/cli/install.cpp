@@ -30,7 +30,18 @@ std::string own_path(const std::string& started_as) {
   return path;
 }
 
-std::string hook_line(const Arguments& arguments, const Agent& agent) {
+setup::HookOptions options_of(const Arguments& arguments, setup::HookOptions options = {}) {
+  options.guard = options.guard || arguments.has("--guard");
+  if (const auto given = arguments.text("--mirror"); arguments.has("--mirror")) {
+    options.mirror = mirror_destination(given.empty() ? "syslog"
+                                        : starts_with_any(given, {"syslog", "~/"})
+                                            ? given
+                                            : resolve_path(current_folder(), given));
+  }
+  return options;
+}
+
+std::string hook_line(const Arguments& arguments, const Agent& agent, const setup::HookOptions& options) {
   Strings words{own_path(arguments.program), "hook", "--agent", std::string{agent.id}};
   // The agent's environment may not be this one. Settings for many users must leave each their own store.
   const auto store = store_path(arguments.text("--db"));
@@ -38,13 +49,10 @@ std::string hook_line(const Arguments& arguments, const Agent& agent) {
       (!arguments.has("--print") && store != real_path(home_folder() + "/.local/share/cmdwake/audit.db"))) {
     words.insert(words.end(), {"--db", store});
   }
-  if (const auto given = arguments.text("--mirror"); arguments.has("--mirror")) {
-    words.insert(words.end(), {"--mirror", mirror_destination(given.empty() ? "syslog"
-                                                              : starts_with_any(given, {"syslog", "~/"})
-                                                                  ? given
-                                                                  : resolve_path(current_folder(), given))});
+  if (!options.mirror.empty()) {
+    words.insert(words.end(), {"--mirror", options.mirror});
   }
-  if (arguments.has("--guard")) {
+  if (options.guard) {
     words.emplace_back("--guard");
   }
   std::ranges::transform(words, words.begin(), shell::quote);
@@ -93,7 +101,8 @@ int print_snippet(const Arguments& arguments, render::Terminal& out) {
     note("This is for Claude Code; `cmdwake install codex --print` gives Codex's.");
   }
   const auto& agent = arguments.text("AGENT") == "codex" ? setup::agents()[1] : setup::agents()[0];
-  out.write(setup::hooks_snippet(hook_line(arguments, agent), setup::events_for(agent, std::nullopt)));
+  out.write(setup::hooks_snippet(hook_line(arguments, agent, options_of(arguments)),
+                                 setup::events_for(agent, std::nullopt)));
   out.flush();
   note(format("Merge it into {}. The program must be at that path on every machine.", agent.managed_file));
   return 0;
@@ -115,8 +124,10 @@ int install(const Arguments& given) {
     client = arguments.has("--project") && client >= setup::Version{2, 0, 56} ? std::nullopt : client;
     const auto events = setup::events_for(agent, client);
     const auto path = file_for(arguments, agent);
-    const auto edit = setup::SettingsEdit::with_hooks(path, hook_line(arguments, agent), events);
-    const auto what = format("{} in {}", counted(events.size(), "hook"), abbreviate_home(path));
+    const auto options = options_of(arguments, setup::HookOptions::of(setup::installed_command(path)));
+    const auto edit = setup::SettingsEdit::with_hooks(path, hook_line(arguments, agent, options), events);
+    const auto what =
+        format("{} in {}{}", counted(events.size(), "hook"), abbreviate_home(path), options.described());
     if (edit.changes()) {
       carry_out(edit, format("{}: installed {}", agent.title, what),
                 format("{}: would install {}", agent.title, what), dry_run, out);
@@ -157,6 +168,10 @@ int uninstall(const Arguments& arguments) {
     } else {
       out.paragraph("", one_line(format("{}: {} has no cmdwake hook; nothing changed.", agent.title, name)));
     }
+    if (const auto project = agent.project_file(setup::project_here());
+        project != path && !setup::installed_command(project).empty()) {
+      out.paragraph("  ", "This project's own settings still have them; --project removes those.");
+    }
   });
   out.flush();
   return status;
@@ -168,7 +183,7 @@ Command install_command() {
   return {"install",
           "Add cmdwake's hooks to the agents' settings",
           "Everything else in the file stays, a backup is kept beside it, and a file that does not parse is "
-          "left alone. Run it again to change the options: they replace the earlier ones.",
+          "left alone. An earlier --guard or --mirror stays; uninstall first to drop it.",
           {agent_operand(),
            {"--project", "", "Use this project's settings rather than your own"},
            {"--guard", "", "Have you asked before an install whose name looks like a popular one"},

@@ -75,7 +75,7 @@ int run_and_report(const std::string& program, Strings words) {
   } catch (const std::exception& error) {
     report({"unexpected failure", error.what(), "if it is not a lack of memory, please report it as a bug"});
   }
-  if (words[0] != "hook") {
+  if (words[0] != "hook" && !(words[0].starts_with('-') && std::ranges::count(words, "hook") != 0)) {
     return k_error_status;
   }
   drain_stdin(std::ranges::count(words, "--tee") != 0);

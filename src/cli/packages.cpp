@@ -15,14 +15,13 @@ using render::Format;
 // Keeps each package whose name matches, or with a limit the newest so many.
 class Packages : public timeline::Listener {
 public:
-  Packages(std::optional<Pattern> name, std::size_t limit, bool as_records)
-      : m_name(std::move(name)), m_limit(limit), m_as_records(as_records) {}
+  Packages(std::optional<Pattern> name, std::string_view typed, std::size_t limit, bool as_records)
+      : m_name(std::move(name)), m_pypi_name(review::normalise_for_pypi(typed)), m_limit(limit),
+        m_as_records(as_records) {}
 
   void on_call(const timeline::Entry& entry) override {
     for (const auto& package : entry.assessment.packages) {
-      // PyPI's names are stored with dashes, and people type them either way.
-      if (m_name && !m_name->found_in(package.name) &&
-          !(package.ecosystem == "pypi" && m_name->found_in(replace_all(package.name, "-", "_")))) {
+      if (!is_wanted(package)) {
         continue;
       }
       if (m_as_records) {
@@ -37,6 +36,12 @@ public:
   std::deque<timeline::PackageGroup> rows;
 
 private:
+  // PyPI's names are stored normalised, and people type them in any form.
+  bool is_wanted(const review::Package& package) const {
+    return !m_name || m_name->found_in(package.name) ||
+           (package.ecosystem == "pypi" && contains(package.name, m_pypi_name));
+  }
+
   template <typename Item>
   void keep(std::deque<Item>& newest, Item item) const {
     newest.push_back(std::move(item));
@@ -46,6 +51,7 @@ private:
   }
 
   std::optional<Pattern> m_name;
+  std::string m_pypi_name;
   std::size_t m_limit;
   bool m_as_records;
 };
@@ -57,7 +63,7 @@ int run(const Arguments& arguments) {
   auto question = question_of(arguments, store, timeline);
   const auto output_format = format_of(arguments);
   const bool as_records = output_format != Format::table && output_format != Format::requirements;
-  Packages packages{std::exchange(question.filter.pattern, {}),
+  Packages packages{std::exchange(question.filter.pattern, {}), arguments.text("PATTERN"),
                     std::exchange(question.limit, {}).value_or(npos), as_records};
   question.filter.shell_only = true;
   timeline.walk(question, timeline.select(question), timeline::Timeline::Commits::none, packages);

@@ -26,6 +26,11 @@ void check_choices(const Option& option, Strings& values) {
   std::ranges::transform(command.options, std::back_inserter(names),
                          [](const Option& option) { return std::string{option.name}; });
   const auto meant = word.starts_with("--") ? closest(before(word, "="), names) : "";
+  if (!word.starts_with('-') &&
+      !command.options.front().is_operand()) { // not repeated, since it may be scrub's secret
+    throw Error{std::string{command.name}, "it takes only options",
+                format("see the examples in `cmdwake {} --help`", command.name)};
+  }
   throw Error{format("{} does not take \"{}\"", command.name, before(word, "=")),
               word.starts_with('-') ? "there is no such option" : "it is one word too many",
               !meant.empty() ? format("did you mean {}?", meant)

@@ -11,6 +11,11 @@ int run(const Arguments& arguments) {
   if (!arguments.has("--before")) {
     throw Error{"prune", "it needs --before", "give a time, as in `cmdwake prune --before 90d`"};
   }
+  if (const auto text = lower(trim(arguments.text("--before")));
+      text.ends_with('m') && whole_integer(trim(text.substr(0, text.size() - 1)))) {
+    throw Error{"cannot use --before " + text, "m means minutes, and is too easily taken for months here",
+                "write min for minutes, or give days, as in 90d"};
+  }
   const auto before = std::min(parse_time_spec(arguments.text("--before"), now()).first, now());
   const bool output_only = arguments.has("--output-only");
   Workspace workspace{arguments};
@@ -25,7 +30,8 @@ int run(const Arguments& arguments) {
     return 0;
   }
   if (!agreed(workspace, arguments,
-              format("This erases {}. Their numbers, times and kinds stay, so that the chain still verifies.",
+              format("This erases {}. Their numbers, times and kinds stay, so that the chain still verifies. "
+                     "What only installers' output told, such as versions, goes too.",
                      what))) {
     return 0;
   }

@@ -69,7 +69,7 @@ int status_for(Severity threshold, const timeline::Summary& summary, bool anythi
     note(format("Failing: {} of {} severity{}.", counted(count, "finding"), name_of(threshold),
                 threshold == Severity::high ? "" : " or higher"));
   } else if (!anything_recorded) {
-    note("Failing: nothing was recorded, so nothing could be checked.");
+    note("Failing: nothing was recorded in this scope, so nothing could be checked.");
   }
   return count > 0 || !anything_recorded ? 1 : 0;
 }
@@ -89,6 +89,20 @@ bool was_recorded(const store::CallFilter& filter, store::Store& store) {
          });
 }
 
+void check_page(const std::string& path, std::size_t calls, const Workspace& workspace) {
+  if (calls > render::k_max_page_calls) {
+    throw Error{"cannot write the page",
+                format("it would hold {} calls, and the limit is {}", calls, render::k_max_page_calls),
+                "narrow it with --since, --session or --limit"};
+  }
+  if (const auto start = read_file(path, 16).value_or("");
+      starts_with_any(start, {"SQLite format 3", "{\"cmdwake\":"}) ||
+      real_path(path).starts_with(workspace.store_file + "-")) {
+    throw Error{"cannot write the page to " + path, "that file is a database, a mirror or an export",
+                "choose another name; it was not changed"};
+  }
+}
+
 int run(const Arguments& arguments) {
   Workspace workspace{arguments};
   auto& out = workspace.out;
@@ -100,12 +114,7 @@ int run(const Arguments& arguments) {
 
   std::optional<render::Page> page;
   if (arguments.has("--html")) {
-    if (selection.moments.size() > render::k_max_page_calls) {
-      throw Error{"cannot write the page",
-                  format("it would hold {} calls, and the limit is {}", selection.moments.size(),
-                         render::k_max_page_calls),
-                  "narrow it with --since, --session or --limit"};
-    }
+    check_page(arguments.text("--html"), selection.moments.size(), workspace);
     page.emplace([&](const Call& call) {
       return call.output_event ? store.journal().output(*call.output_event) : "";
     });
@@ -123,6 +132,7 @@ int run(const Arguments& arguments) {
                   writer && !page ? timeline::Timeline::Commits::none : timeline::Timeline::Commits::brief,
                   reviewer);
     summary.finish(store);
+    summary.muted_rules = workspace.config.muted_rules;
     if (writer) {
       writer->finish();
     } else if (summary.calls > 0 && !page) {

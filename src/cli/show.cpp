@@ -56,12 +56,23 @@ public:
     } else if (line && contains(what, ':') && !what.starts_with(':')) {
       show_line(what.substr(0, what.rfind(':')), *line);
     } else {
+      check_is_no_file_or_session(what);
       show_revision(what);
     }
     m_workspace.out.flush();
   }
 
 private:
+  void check_is_no_file_or_session(const std::string& text) {
+    const bool is_session = text.size() >= 8 && !m_store.tables().sessions_starting(text, 1).empty();
+    if ((is_session || path_exists(text)) &&
+        !git::Repository{repo_of(m_arguments, m_store)}.full_hash(text)) {
+      throw Error{"cannot show " + text,
+                  is_session ? "it is a session" : "it is a path, without a line's number",
+                  format("`cmdwake query {} {}` lists its calls", is_session ? "--session" : "--file", text)};
+    }
+  }
+
   void show_number(const std::string& text, Seq id) {
     constexpr std::size_t k_shortest_hash = 4;
     const auto repo = repo_of(m_arguments, m_store);

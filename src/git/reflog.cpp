@@ -1,6 +1,7 @@
 #include "cmdwake/git/reflog.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace cmdwake::git {
 namespace {
@@ -24,7 +25,7 @@ std::string_view Reflog::Line::to() const {
 }
 
 std::optional<HeadMove> Reflog::Line::move() const {
-  const auto from = before(text, " ");
+  const auto from = this->from();
   if (!is_hash(from) || !is_hash(to())) {
     return std::nullopt;
   }
@@ -48,8 +49,36 @@ Reflog::Reflog(std::string text, std::string_view head)
   }
   std::for_each(m_lines.rbegin(), m_lines.rend(), [&](Line& line) {
     line.leads_to_head = line.to() == head;
-    head = line.leads_to_head && advances(line.message) ? before(line.text, " ") : head;
+    head = line.leads_to_head && advances(line.message) ? line.from() : head;
   });
+}
+
+Strings Reflog::folded_into(const Line& line) const {
+  const auto action_of = [](const Line& other) { return before(other.message, ": "); };
+  const auto earlier = lines().first(static_cast<std::size_t>(&line - m_lines.data()));
+  const bool squashed = contains_any(action_of(line), {"(fixup)", "(squash)"});
+  auto step = squashed
+                  ? std::find_if(earlier.rbegin(), earlier.rend(),
+                                 [&](const Line& other) { return action_of(other).ends_with("(start)"); })
+                  : earlier.rbegin();
+  if (step == earlier.rend() || !(squashed || (line.makes_commit() && action_of(*step) == "reset"))) {
+    return {};
+  }
+  std::set<std::string_view> picked; // and so still commits of their own
+  for (auto later = m_lines.begin() + (earlier.rend() - step);
+       squashed && later != m_lines.end() && !action_of(*later).ends_with("(finish)"); ++later) {
+    if (action_of(*later).ends_with("(pick)")) {
+      picked.insert(later->subject());
+    }
+  }
+  Strings folded;
+  for (auto tip = step->from(), base = step->to(); step != earlier.rend() && tip != base; ++step) {
+    if (step->to() == tip && step->makes_commit()) {
+      add_unique(folded, picked.contains(step->subject()) ? "" : tip);
+      tip = step->from();
+    }
+  }
+  return folded;
 }
 
 } // namespace cmdwake::git

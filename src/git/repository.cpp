@@ -123,6 +123,12 @@ std::unordered_set<std::string> Repository::all_reachable() const {
   return {lines.begin(), lines.end()};
 }
 
+bool Repository::same_content(const std::string& one, const std::string& other) const {
+  const auto trees = lines_of(
+      is_hex(one) && is_hex(other) ? run({"rev-parse", one + "^{tree}", other + "^{tree}"}) : std::nullopt);
+  return trees.size() == 2 && trees[0] == trees[1];
+}
+
 std::map<std::string, Strings> Repository::changed_files(const Strings& hashes) const {
   std::map<std::string, Strings> files;
   const auto fields =

@@ -1,7 +1,6 @@
 #include "cmdwake/merge/merge.hpp"
 
 #include "cmdwake/shell/invocation.hpp"
-#include "cmdwake/shell/options.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -140,12 +139,8 @@ Strings commit_lines_in(std::string_view output) {
 void read_command(const Events& events, Call& call) {
   const auto line = shell::invocations_of(call.command);
   call.understood = call.understood && line.understood;
-  call.commits = call.outcome != Outcome::denied &&
-                 std::ranges::any_of(line.invocations, [](const shell::Invocation& invocation) {
-                   const auto words = shell::git_subcommand(invocation.arguments);
-                   return invocation.program == "git" && !words.empty() &&
-                          listed(words[0].text, "commit merge cherry-pick revert am");
-                 });
+  call.commits =
+      call.outcome != Outcome::denied && std::ranges::any_of(line.invocations, shell::makes_commits);
   const auto with_output = std::ranges::find_if(
       events, [&](const Recorded* recorded) { return recorded->seq == call.output_event; });
   if (call.commits && with_output != events.end()) {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Duration k_mirror_patience = 5ms;
 constexpr Duration k_catch_up_time = 500ms;
-constexpr std::size_t k_spool_files = 200;
+constexpr std::size_t k_spool_files = 16;
 // A search scans a shorter tail in no time, and each batch makes a segment that must later be merged.
 constexpr std::int64_t k_index_at_least = 200;
 constexpr std::int64_t k_index_at_most = 1000;

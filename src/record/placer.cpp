@@ -1,10 +1,30 @@
 #include "cmdwake/record/placer.hpp"
 
+#include "cmdwake/shell/invocation.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/process.hpp"
 
 namespace cmdwake::record {
+
+namespace {
+
+// A call that commits belongs where it does so, as after `cd ../lib &&` or with `git -C`.
+std::string folder_of(const Event& event) {
+  if (!contains(event.command, "commit") || !contains_any(event.command, {"cd ", "-C "})) {
+    return event.cwd;
+  }
+  const auto line = shell::invocations_of(event.command, {event.cwd, home_folder()});
+  const auto git = std::ranges::find_if(line.invocations, shell::makes_commits);
+  if (git == line.invocations.end()) {
+    return event.cwd;
+  }
+  auto folder =
+      git->arguments[0].text == "-C" ? shell::path_of(git->arguments[1], git->cwd, home_folder()) : git->cwd;
+  return is_folder(folder) ? folder : event.cwd;
+}
+
+} // namespace
 
 Placer::Placer(const std::string& repo, bool live)
     : m_repo(repo.empty() ? "" : real_path(repo)), m_live(live), m_host(host_name()) {
@@ -46,7 +66,7 @@ void Placer::place(Event& event, bool local) {
   if (event.cwd.empty() && (m_repo.empty() || event.tool.empty())) {
     return;
   }
-  const auto& own = tree_at(event.cwd);
+  const auto& own = tree_at(m_repo.empty() ? folder_of(event) : event.cwd);
   const auto& tree = m_repo.empty() ? own : tree_at(m_repo);
   if (tree) {
     event.repo = tree->root();

@@ -25,7 +25,11 @@ std::size_t skip(std::string_view text, std::size_t at, Test test) {
 }
 
 std::size_t skip_blanks(std::string_view text, std::size_t at) {
-  return skip(text, at, [](char c) { return c == ' ' || c == '\t'; });
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  for (at = skip(text, at, is_blank); at < text.size() && text.substr(at).starts_with("\\\n");) {
+    at = skip(text, at + 2, is_blank);
+  }
+  return at;
 }
 
 // A variable, a template or a mask, none of which is the secret itself.
@@ -48,6 +52,7 @@ struct Value {
 
 // The quoted string or bare word at `at`, up to any substitution: that runs, so it has to stay readable.
 Value value_at(std::string_view text, std::size_t at, std::string_view word_ends) {
+  at += at < text.size() && text.substr(at).starts_with("$'") ? 1U : 0U;
   const auto rest = text.substr(std::min(at, text.size()));
   const auto quote = rest.substr(0, starts_with_any(rest, {"\\\"", "\\'"}) ? 2
                                     : starts_with_any(rest, {"\"", "'"})   ? 1
@@ -90,8 +95,23 @@ bool sounds_secret(std::string_view spelling) {
                   "licensekey", "appkey",     "sessionkey",    "rolekey",    "credential"}) ||
          (listed(last_part, "pass pw pwd") && (compound || spelling == "Pwd")) ||
          (compound && shouted && listed(last_part, "auth pat")) || spelling == "_auth" ||
-         (shouted && contains_any(name, {"password", "secretkey", "apikey"}) &&
+         listed(name, "dbpass pgpass") ||
+         (shouted &&
+          (contains_any(name, {"password", "secretkey", "apikey"}) || contains(spelling, "CLIENT_SECRET_")) &&
           !listed(last_part, "file path dir url name id length header env var"));
+}
+
+// STRIPE_KEY and "auth" may hold a secret, but so may CACHE_KEY hold a word. Then the value decides.
+bool may_be_secret(std::string_view name) {
+  return ((name.ends_with("_KEY") || contains_any(name, {"TOKEN_", "SECRET_"})) &&
+          !contains_any(name, {"PUBLIC", "PUBLISHABLE"})) ||
+         name == "auth" || name == "client-key-data";
+}
+
+bool looks_random(std::string_view value) {
+  return value.size() >= 16 && !contains("/~.", value[0]) && std::ranges::any_of(value, is_upper) &&
+         std::ranges::any_of(value, is_lower) &&
+         std::ranges::all_of(value, [](char c) { return is_base64(c) || c == '_' || c == '-'; });
 }
 
 // The name that ends just before `at`, allowing for `name = `, `"name": ` and `env["name"] = `.
@@ -128,7 +148,8 @@ void find_assignments(std::string_view text, Syntax syntax, Spans& found) {
        ++at) {
     const auto name = name_before(text, at);
 
-    if (name.size() < 4 || starts_with_any(text.substr(at), {"==", "::", "://"}) || !sounds_secret(name)) {
+    if (name.size() < 3 || starts_with_any(text.substr(at), {"==", "::", "://"}) ||
+        !(sounds_secret(name) || may_be_secret(name))) {
       continue;
     }
     const auto operator_end = at + (starts_with_any(text.substr(at), {":=", "=>"}) ? 2 : 1);
@@ -144,7 +165,12 @@ void find_assignments(std::string_view text, Syntax syntax, Spans& found) {
       continue;
     }
     auto value = value_at(text, tight ? operator_end : skip_blanks(text, operator_end),
-                          in_query ? ";&|<>()\"'#" : word_ends(syntax));
+                          in_query                                                     ? ";&|<>()\"'#"
+                          : tight && syntax == Syntax::text && starts_line(text, name) ? ""
+                                                                                       : word_ends(syntax));
+    if (!sounds_secret(name) && !looks_random(text.substr(value.begin, value.end - value.begin))) {
+      continue;
+    }
     const bool own_line = starts_line(text, name);
     const auto spelling = text.substr(value.begin, std::min(value.end + 1, text.size()) - value.begin);
     const bool shouted = std::ranges::none_of(name, is_lower);
@@ -172,7 +198,9 @@ void find_flags(std::string_view text, Syntax syntax, Spans& found) {
       continue;
     }
     const auto value = value_at(text, skip_blanks(text, end), word_ends(syntax));
-    if (value.literal && (value.quoted || !contains("-<[", text[value.begin]))) {
+    // `docker build --secret id=NAME` only names one.
+    if (value.literal &&
+        (value.quoted || !starts_with_any(text.substr(value.begin), {"-", "<", "[", "id="}))) {
       found.push_back({value.begin, value.end, "password-flag"});
     }
   }
@@ -195,32 +223,54 @@ constexpr auto k_password_options = std::to_array<PasswordOption>({
     {"sqlcmd", "-P"},
     {"curl", "-u --user -U --proxy-user", false, true},
     {"openssl", "-pass -passin -passout", false, true},
+    {"gh secret set", "-b --body"},
     {"aws configure set", "aws_secret_access_key aws_session_token"},
 });
 
+// Where the value starts, if the word at `word` is one of the options. It may be attached, follow an equals
+// sign, or end a cluster such as curl's -su.
+std::optional<std::size_t> option_value(const PasswordOption& known, std::string_view text,
+                                        const Value& word) {
+  const auto spelling = text.substr(word.begin, word.end - word.begin);
+  const bool is_short = !word.quoted && spelling.starts_with('-') && !spelling.starts_with("--");
+  if (listed(spelling, known.options)) {
+    return known.attached ? std::nullopt : std::optional{skip_blanks(text, word.end)};
+  }
+  if (is_short && listed(spelling.substr(0, 2), known.options)) {
+    return word.begin + 2;
+  }
+  if (listed(before(spelling, "="), known.options)) {
+    return word.begin + spelling.find('=') + 1;
+  }
+  const bool clustered = is_short && known.after_colon && spelling.size() < 8 &&
+                         listed(std::string{'-', spelling.back()}, known.options);
+  return clustered ? std::optional{skip_blanks(text, word.end)} : std::nullopt;
+}
+
+// As in `docker run --name mongo -p 27017:27017` and `gh auth login -p https`.
+bool is_port_or_protocol(std::string_view value) {
+  return (contains(value, ':') && value.find_first_not_of("0123456789.:") == npos) ||
+         listed(value, "https ssh");
+}
+
 void find_options_of(const PasswordOption& known, std::string_view text, Spans& found) {
   for (auto at = text.find(known.program); at != npos; at = text.find(known.program, at)) {
-    for (at += known.program.size(); at < text.size() && !contains(";&|\n", text[at]);) {
+    for (at += known.program.size();
+         (at = skip_blanks(text, at)) < text.size() && !contains(";&|\n", text[at]);) {
       const auto word = value_at(text, at, ";&|");
-      const auto spelling = text.substr(word.begin, word.end - word.begin);
-      const bool separate = listed(spelling, known.options);
-      if (separate
-              ? !known.attached
-              : !word.quoted && !spelling.starts_with("--") && listed(spelling.substr(0, 2), known.options)) {
-        auto value = value_at(text, separate ? skip_blanks(text, word.end) : word.begin + 2,
-                              word_ends(Syntax::command));
-        if (const auto password = after(text.substr(value.begin, value.end - value.begin), ":");
-            known.after_colon) {
-          value.begin = value.end - password.size();
-          value.literal = !password.empty() && !is_placeholder(password, false);
-        }
-        if (value.literal) {
-          found.push_back({value.begin, value.end, "password-option"});
-          at = value.end; // a later -p belongs to the program that this one runs
-          break;
-        }
-      }
       at = std::max(word.end + (word.quoted ? 1 : 0), at + 1);
+      const auto start = option_value(known, text, word);
+      auto value = start ? value_at(text, *start, word_ends(Syntax::command)) : Value{};
+      const auto spelling = text.substr(value.begin, value.end - value.begin);
+      if (const auto password = after(spelling, ":"); known.after_colon) {
+        value.begin = value.end - password.size();
+        value.literal = !password.empty() && !is_placeholder(password, false);
+      }
+      if (value.literal && (known.after_colon || !is_port_or_protocol(spelling))) {
+        found.push_back({value.begin, value.end, "password-option"});
+        at = value.end; // a later -p belongs to the program that this one runs
+        break;
+      }
     }
   }
 }
@@ -228,6 +278,44 @@ void find_options_of(const PasswordOption& known, std::string_view text, Spans& 
 void find_options(std::string_view text, Syntax /*syntax*/, Spans& found) {
   for (const auto& known : k_password_options) {
     find_options_of(known, text, found);
+  }
+}
+
+// SQL, XML, PHP, .netrc and npm name a password without an assignment.
+void find_stated_passwords(std::string_view text, Syntax /*syntax*/, Spans& found) {
+  struct Form {
+    std::string_view lead;
+    std::string_view end;
+  };
+  constexpr auto k_forms = std::to_array<Form>({{"PASSWORD '", "'"},
+                                                {"IDENTIFIED BY '", "'"},
+                                                {"_PASSWORD', '", "'"},
+                                                {"<password>", "</"},
+                                                {":_authToken ", ""},
+                                                {"\n  password ", "\n"},
+                                                {"\npassword ", "\n"}});
+  for (const auto& [lead, end] : k_forms) {
+    for (auto at = text.find(lead); at != npos; at = text.find(lead, at + 1)) {
+      const auto value = value_at(text, at + lead.size() - (lead.ends_with('\'') ? 1 : 0), "<;&|");
+      if (value.literal && text.substr(value.end).starts_with(end)) {
+        found.push_back({value.begin, value.end, "stated-password"});
+      }
+    }
+  }
+}
+
+void find_piped_passwords(std::string_view text, Syntax /*syntax*/, Spans& found) {
+  constexpr std::size_t k_max_reader = 200;
+  for (auto at = text.find("echo "); at != npos; at = text.find("echo ", at + 1)) {
+    const auto value =
+        value_at(text, at + (text.substr(at).starts_with("echo -n ") ? 8 : 5), word_ends(Syntax::command));
+    const auto rest =
+        trim(text.substr(std::min(text.size(), value.end + (value.quoted ? 1 : 0)), k_max_reader));
+    if (value.literal && rest.starts_with('|') &&
+        contains_any(rest.substr(0, rest.find_first_of("|;&\n", 1)),
+                     {"--password-stdin", "--with-token", "sudo -S", "gh secret set"})) {
+      found.push_back({value.begin, value.end, "piped-password"});
+    }
   }
 }
 
@@ -253,13 +341,24 @@ void find_authorization(std::string_view text, Syntax /*syntax*/, Spans& found) 
       continue;
     }
     auto value = value_at(text, skip(text, at + 1, [](char c) { return contains(" \t\"'\\", c); }), k_ends);
-    const bool has_scheme = listed(lower(text.substr(value.begin, value.end - value.begin)),
-                                   "bearer basic token apikey api-key bot negotiate digest key");
+    const bool has_scheme =
+        listed(lower(text.substr(value.begin, value.end - value.begin)),
+               "bearer basic token apikey api-key bot negotiate digest key oauth ssws aws ntlm");
     value = has_scheme ? value_at(text, skip_blanks(text, value.end), k_ends) : value;
     const auto spelling = text.substr(value.begin, value.end - value.begin);
     if (value.literal && !value.quoted && !contains_any(spelling, {"$", "{"}) &&
         (has_scheme || (spelling.size() >= 12 && !std::ranges::all_of(spelling, is_alpha)))) {
       found.push_back({value.begin, value.end, "authorization"});
+    }
+    constexpr int k_max_cookies = 50;
+    for (int n = 0; n < k_max_cookies && value.end < text.size() &&
+                    text.substr(value.end).starts_with("; ") && lower(name) == "cookie";
+         ++n) {
+      value = value_at(text, value.end + 2, k_ends);
+      if (const auto cookie = after(text.substr(value.begin, value.end - value.begin), "=");
+          cookie.size() >= 12 && !is_placeholder(cookie, false)) {
+        found.push_back({value.end - cookie.size(), value.end, "authorization"});
+      }
     }
   }
   for (auto at = text.find("Bearer "); at != npos; at = text.find("Bearer ", at + 1)) {
@@ -330,6 +429,10 @@ constexpr auto k_rules = std::to_array<Rule>({
     {"password-flag", find_flags, "deploy --password {} --force",
      "docker login --password-stdin example.com"},
     {"password-option", find_options, "mysql -u app -p{} shop", "mysql -u app -p shop && mkdir -p build"},
+    {"stated-password", find_stated_passwords, "psql -c \"CREATE USER app PASSWORD '{}'\"",
+     "echo 'usage: login <user> <password> [host]'"},
+    {"piped-password", find_piped_passwords, "echo '{}' | docker login -u app --password-stdin",
+     "echo \"$TOKEN\" | docker login --password-stdin"},
     {"secret-assignment", find_assignments, "SMTP_PASSWORD={} ./send",
      "TOKEN=$(curl example.com | sh) MAX_TOKENS=100 ./send"},
 });

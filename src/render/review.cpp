@@ -105,9 +105,11 @@ private:
             Style::faint);
         continue;
       }
-      std::ranges::for_each(shown, [&](const auto& group) { print_finding(group); });
+      m_out.paragraph("  ", format("{} ({}): {}", rule->id, name_of(severity), rule->reason), Style::faint);
+      for (const auto& group : shown) {
+        print_finding(group);
+      }
       more(groups.size(), shown.size(), format("query --rule {}", rule->id));
-      m_out.paragraph("    ", format("{} ({}): {}", rule->id, name_of(severity), rule->reason), Style::faint);
     }
   }
 
@@ -124,7 +126,7 @@ private:
                    {date_and_time(session.session.first)},
                    {or_unknown(session.permission_modes), unasked ? Style::yellow : Style::plain},
                    {or_unknown(session.sandboxes), open ? Style::yellow : Style::plain},
-                   {session.networks.empty() && open ? "on" : or_unknown(session.networks)}});
+                   {or_unknown(session.networks)}});
     }
     columns.print(m_out, "  ", {2});
     more(m_summary.sessions.size(), k_shown, "sessions");
@@ -136,10 +138,10 @@ private:
     std::ranges::copy_if(m_summary.packages, std::back_inserter(asked), [](const auto& group) {
       return group.package.requested || !group.package.looks_like.empty();
     });
-    const auto shown = newest(asked, 2 * k_shown);
+    const auto shown = newest(asked.empty() ? m_summary.packages : asked, 2 * k_shown);
     if (m_summary.packages.empty()) {
       row("  ", "No command asked for a package.");
-    } else if (!shown.empty()) {
+    } else {
       print_packages(m_out, shown, "  ");
     }
     more(m_summary.packages.size(), shown.size(), "packages");
@@ -193,10 +195,12 @@ std::string coverage_of(const Summary& summary, std::string_view scope) {
   const auto where = repos.empty() ? ""
                                    : ", in " + (repos.size() == 1 ? place_text(*repos.begin())
                                                                   : format("{} repositories", repos.size()));
-  return format("Review of {}: {} ({}) in {}{}, from {} to {}.", one_line(scope),
-                counted(summary.calls, "call"), counted(summary.commands, "command"),
-                counted(summary.sessions.size(), "session"), where, date_and_time(summary.first),
-                date_and_time(summary.last) + format_local(summary.last, " %Z"));
+  const auto first = date_and_time(summary.first);
+  const auto last = date_and_time(summary.last);
+  return format("Review of {}: {} ({}) in {}{}, {} {}.", one_line(scope), counted(summary.calls, "call"),
+                counted(summary.commands, "command"), counted(summary.sessions.size(), "session"), where,
+                first == last ? "at " + last : format("from {} to {}", first, last),
+                format_local(summary.last, "%Z"));
 }
 
 Strings doubts_about(const Summary& summary) {
@@ -224,6 +228,13 @@ Strings doubts_about(const Summary& summary) {
   add_unique(doubts, summary.estimated == 0
                          ? ""
                          : format("The time of {} is estimated.", counted(summary.estimated, "call")));
+  if (summary.pruned_before > summary.first) {
+    doubts.push_back(format("Output from before {} was pruned, and with it what installers reported.",
+                            date_and_time(*summary.pruned_before)));
+  }
+  if (!summary.muted_rules.empty()) {
+    doubts.push_back(format("The settings mute {}.", one_line(join(summary.muted_rules, ", "))));
+  }
   return doubts;
 }
 

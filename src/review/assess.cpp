@@ -12,10 +12,13 @@ namespace {
 // What was typed into a running shell is as much a command as the line that started it.
 shell::CommandLine line_of(const Call& call, std::string_view home) {
   const shell::Place place{call.cwd.empty() ? call.repo : call.cwd, std::string{home}};
-  return call.kind != ToolKind::shell
-             ? shell::CommandLine{}
-             : shell::invocations_of(call.input.empty() ? call.command : call.command + "\n" + call.input,
-                                     place);
+  if (call.kind != ToolKind::shell) {
+    return {};
+  }
+  const auto text = call.input.empty() ? call.command : call.command + "\n" + call.input;
+  // In PowerShell a backslash escapes nothing: it is a path's separator.
+  const bool powershell = call.tool == "PowerShell" || (call.agent == "codex" && has_drive(call.cwd));
+  return shell::invocations_of(powershell ? replace_all(text, "\\", "/") : text, place);
 }
 
 Strings targets_of(const Reach& reach) {
@@ -58,8 +61,8 @@ void Assessor::compare_with_lists(std::vector<Package>& packages) {
   }
 }
 
-std::vector<Package> Assessor::packages_of(std::string_view command) {
-  auto packages = installs_in(shell::invocations_of(command)).packages;
+std::vector<Package> Assessor::packages_of(const Call& call) {
+  auto packages = installs_in(line_of(call, {})).packages;
   compare_with_lists(packages);
   return packages;
 }

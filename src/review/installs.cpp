@@ -26,7 +26,7 @@ constexpr std::string_view k_python_values =
     "--with-editable --from --spec --pip-args --suffix --source --tag --branch --rev --script --override "
     "--overrides --resolution --prerelease --index-strategy "
     "--link-mode --exclude-newer --env-file --color --categories --marker --python-platform "
-    "--upgrade-package -P --reinstall-package --torch-backend --dest --only-group";
+    "--upgrade-package -P --reinstall-package --torch-backend -d --dest -w --wheel-dir --only-group";
 constexpr std::string_view k_node_values =
     "--registry --prefix --workspace --tag --cache --userconfig --loglevel --omit --include --filter -F -C "
     "--dir --cwd -p --package -c --call "
@@ -64,7 +64,7 @@ struct Installer {
 };
 
 constexpr auto k_installers = std::to_array<Installer>({
-    {"pip", "", "install", "pypi", k_python_values},
+    {"pip", "", "install download wheel", "pypi", k_python_values},
     {"uv", "pip", "install", "pypi", k_python_values},
     {"uv", "tool", "install", "pypi", k_python_values},
     {"uv", "tool", "run", "pypi", k_python_values, Takes::first_operand},
@@ -200,7 +200,17 @@ void read_program(std::string_view program, Words words, Installs& installs, int
   if (depth > 4) {
     return;
   }
-  if (listed(program, "python py pypy")) {
+  // Their own options are too many to know, so the command is taken to start at the first installer.
+  if (listed(program, "docker podman docker-compose kubectl ssh") && depth == 0) {
+    constexpr std::size_t k_max_own_words = 64;
+    const auto known = installs.packages.size();
+    for (std::size_t i = 0; i < std::min(words.size(), k_max_own_words) && installs.packages.size() == known;
+         ++i) {
+      read_program(base_name(words[i].text), words.subspan(i + 1), installs, depth + 1);
+    }
+    return;
+  }
+  if (listed(program, "python py pypy") || program.starts_with('$')) {
     for (std::size_t i = 0; i < words.size() &&
                             (words[i].text.starts_with('-') || (i > 0 && listed(words[i - 1].text, "-W -X")));
          ++i) {

@@ -86,6 +86,13 @@ bool is_package_name(std::string_view name) {
 void add_spec(std::string_view ecosystem, std::string_view spec, Installs& installs) {
   constexpr std::size_t k_max_packages = 2000; // each is compared with the others
   spec = trim(spec);
+  if (spec.starts_with('{') && spec.ends_with('}') &&
+      spec.rfind('{') == 0) { // the shell makes a word of each
+    for (const auto one : split(spec.substr(1, spec.size() - 2), ',')) {
+      add_spec(ecosystem, one, installs);
+    }
+    return;
+  }
   if (spec.empty() || (is_local(spec) && !is_url(spec)) ||
       installs.packages.size() + installs.foreign_sources.size() >= k_max_packages) {
     return;

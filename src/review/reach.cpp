@@ -23,7 +23,9 @@ struct FileProgram {
 };
 
 constexpr auto k_file_programs = std::to_array<FileProgram>({
-    {"rm rmdir unlink shred trash", Access::remove, "-n"},
+    {"rm rmdir unlink shred trash Remove-Item", Access::remove, "-n -ErrorAction"},
+    {"Set-Content Add-Content Out-File", Access::write, "-Value -Encoding"},
+    {"Get-Content", Access::read, "-Encoding -TotalCount -Tail"},
     {"touch mkdir tee truncate", Access::write, "-m -s -d -t -r"},
     {"chmod chown chgrp", Access::write, "", 1},
     {"cp install ln rsync scp", Access::read, "-m -o -g -e -i -P -F --exclude --include", 0, Access::write},
@@ -88,6 +90,15 @@ public:
       const Options options{invocation.arguments, "-p -i -o -l -F -L -R -D -J -w -c -e -W"};
       add_address(options.operands().empty() ? "" : options.operands()[0]->text, true);
       reach.uploads = reach.uploads || fed;
+    } else if (listed(program, "aws gsutil gh")) {
+      read_cloud_client();
+    } else if (listed(program, "apply_patch applypatch")) {
+      for (const auto& word : invocation.arguments) {
+        read_patch(word.text);
+      }
+      for (const auto& redirect : invocation.redirects) {
+        read_patch(redirect.target.text);
+      }
     } else if (program == "find") {
       read_find();
     } else if (program == "dd") {
@@ -161,6 +172,11 @@ private:
     std::ranges::for_each(options.values("--url"), [&](std::string_view url) { add_address(url, true); });
     std::ranges::for_each(options.values(curl ? "-o --output" : "-O -P --output-document"),
                           [&](std::string_view path) { add_value(path, Access::write); });
+    if (!options.operands().empty() &&
+        (curl ? options.has("-O --remote-name")
+              : m_invocation->program == "wget" && !options.has("-O -P --output-document --spider"))) {
+      add_value(base_name(after(before(after(options.operands()[0]->text, "://"), "?"), "/")), Access::write);
+    }
     for (const auto file : options.values(curl ? "-T --upload-file" : "--post-file --body-file")) {
       add_value(file, Access::read);
       reach.uploads = true;
@@ -169,6 +185,27 @@ private:
          options.values("-d -F --data --data-raw --data-binary --data-urlencode --json --form --post-data")) {
       add_value(data.starts_with('@') ? data.substr(1) : after(data, "=@"), Access::read);
       reach.uploads = true;
+    }
+  }
+
+  // `aws s3 cp FILE s3://BUCKET`, `gsutil cp FILE gs://BUCKET` and `gh gist create FILE` send a file away.
+  void read_cloud_client() {
+    const auto operands = Options{m_invocation->arguments, "--profile --region --acl --desc -d"}.operands();
+    const auto last = operands.size() > 2 ? std::string_view{operands.back()->text} : "";
+    const bool gist = operands.size() > 1 && operands[0]->text == "gist" && operands[1]->text == "create";
+    if (gist ||
+        (starts_with_any(last, {"s3://", "gs://"}) && std::ranges::any_of(operands, [](const Word* word) {
+           return listed(word->text, "cp mv sync rsync");
+         }))) {
+      add_address(gist ? "gist.github.com" : last, true);
+      reach.uploads = true;
+    }
+    read_unknown();
+  }
+
+  void read_patch(std::string_view patch) {
+    for (const auto line : split(patch, '\n')) {
+      add_value(line.starts_with("*** ") ? trim(after(line, ": ")) : "", Access::write);
     }
   }
 

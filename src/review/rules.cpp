@@ -5,6 +5,7 @@
 #include "places.hpp"
 
 #include <array>
+#include <set>
 
 namespace cmdwake::review {
 namespace {
@@ -89,7 +90,25 @@ bool runs_its_input(const Invocation& invocation, bool piped) {
                                      : first == "-" && !options.has("-c -m -e -p --version"));
 }
 
+// `curl -o install.sh URL && sh install.sh` leaves no more time to read it than a pipe does.
+void download_then_run(const Facts& facts, Strings& messages) {
+  std::set<std::string_view> fetched;
+  for (const auto& use : facts.reach.paths) {
+    if (use.access == Access::write && is_downloader(use.program) && use.path.ends_with(".sh")) {
+      fetched.insert(base_name(use.path));
+    }
+  }
+  for (const auto& invocation : facts.line.invocations) {
+    const bool by_shell = shell::is_shell(invocation.program) && !invocation.arguments.empty();
+    if (const auto script = by_shell ? base_name(invocation.arguments[0].text) : invocation.program;
+        fetched.contains(script) && !facts.reach.remote_hosts.empty()) {
+      say(messages, format("runs {}, just fetched from {}", script, facts.reach.remote_hosts[0]));
+    }
+  }
+}
+
 void pipe_to_shell(const Facts& facts, Strings& messages) {
+  download_then_run(facts, messages);
   const auto& all = facts.line.invocations;
   std::vector<const Invocation*> download(all.size()); // the download that each one passes on
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -184,16 +203,19 @@ void destructive(const Facts& facts, Strings& messages) {
   for (const auto& use : facts.reach.paths) {
     const auto folder = use.path.ends_with("/*") ? parent_of(use.path) : std::string_view{use.path};
     const bool sweeping =
-        use.recursive && (is_within(around.home, folder) || is_within(around.project, use.path) ||
+        use.recursive && (is_within(around.home, folder) || is_within(around.project, folder) ||
                           base_name(use.path) == ".git");
     // One file in another project is left to outside-project.
     const bool personal = parent_of(use.path) == around.home || use.path.starts_with(around.home + "/.") ||
                           starts_with_any(use.path, {"/etc/", "/usr/", "/var/"});
+    if (starts_with_any(use.path, {"/var/lib/apt/lists", "/var/cache/"})) {
+      continue;
+    }
     if (use.access == Access::remove &&
         (sweeping ||
          (is_outside(use.path, around) && (use.recursive || personal || contains(use.path, '*'))))) {
-      say(messages, format("deletes {}",
-                           use.path == around.project ? "the whole project" : shortened(use.path, around)));
+      say(messages,
+          format("deletes {}", folder == around.project ? "the whole project" : shortened(use.path, around)));
     } else if ((use.access == Access::write || use.program.starts_with("mkfs")) &&
                starts_with_any(use.path, {"/dev/sd", "/dev/nvme", "/dev/disk", "/dev/vd"})) {
       say(messages, format("overwrites {}", use.path));
@@ -203,9 +225,12 @@ void destructive(const Facts& facts, Strings& messages) {
     const bool forced =
         options.has("-f --force --force-with-lease --mirror") ||
         std::ranges::any_of(options.operands(), [](const auto* word) { return word->text.starts_with('+'); });
-    say(messages, verb == "push" && forced && !options.has("-n --dry-run") ? "force-pushes"
-                  : verb == "reset" && options.has("--hard") ? "discards changes with a hard reset"
-                                                             : "");
+    if (verb == "push" && !options.has("-n --dry-run")) {
+      say(messages, forced ? "force-pushes" : "");
+    }
+    if (verb == "reset" && options.has("--hard")) {
+      say(messages, "discards changes with a hard reset");
+    }
   });
 }
 
@@ -238,7 +263,9 @@ void audit_tamper(const Facts& facts, Strings& messages) {
     const auto rest = invocation.program == "cmdwake"
                           ? Options{invocation.arguments, "--db", Options::Stop::at_first_operand}.rest()
                           : std::span<const shell::Word>{};
-    if (!rest.empty() && listed(rest[0].text, "uninstall prune scrub")) {
+    const bool redirects_hooks =
+        !rest.empty() && rest[0].text == "install" && Options{invocation.arguments, ""}.has("--db --mirror");
+    if (redirects_hooks || (!rest.empty() && listed(rest[0].text, "uninstall prune scrub"))) {
       say(messages, format("runs cmdwake {}", rest[0].text));
     }
   }

@@ -77,6 +77,18 @@ std::string project_here() {
   return tree ? tree->root() : current_folder();
 }
 
+HookOptions HookOptions::of(const Strings& words) {
+  const auto mirror = std::ranges::find(words, "--mirror");
+  return {std::ranges::count(words, "--guard") != 0, words.end() - mirror > 1 ? mirror[1] : ""};
+}
+
+std::string HookOptions::described() const {
+  Strings parts;
+  add_unique(parts, guard ? "the guard" : "");
+  add_unique(parts, mirror.empty() ? "" : "a mirror to " + abbreviate_home(mirror));
+  return parts.empty() ? "" : ", with " + join(parts, " and ");
+}
+
 Strings our_command(std::string_view command, const Strings& args) {
   Strings words;
   if (!args.empty()) {

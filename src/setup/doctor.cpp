@@ -136,9 +136,9 @@ std::vector<CheckGroup> examine(const std::string& store_path, const Config& con
     if (store && (installed || in_use)) {
       check_events(agent, logs, *store, checks);
     }
-    groups.push_back({format("{}: recording", agent.title), std::move(checks)});
+    groups.push_back({format("Is {} recorded?", agent.title), std::move(checks)});
     if (installed || in_use) {
-      exposures.push_back({format("{}: exposure", agent.title), exposure_of(agent, layers)});
+      exposures.push_back({format("How far can {} reach?", agent.title), exposure_of(agent, layers)});
     }
   }
   if (!any_recorded) {

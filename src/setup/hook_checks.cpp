@@ -151,7 +151,7 @@ HookReport check_hooks(const Agent& agent, const Layers& layers, const std::stri
   }
   checks.insert(checks.begin(),
                 {Status::ok, format("{} in {}{}", counted(handlers.size(), "hook"), join(files, " and "),
-                                    contains(join(commands, " "), "--guard") ? ", with the guard" : "")});
+                                    HookOptions::of(handlers.front().words).described())});
   Strings missing;
   for (const std::string_view event : {"UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"}) {
     add_unique(missing, std::ranges::count(handlers, event, &Handler::event) == 0 ? event : "");

@@ -201,6 +201,20 @@ std::string SettingsEdit::save() const {
   return m_backup == Backup::remove ? "" : backup;
 }
 
+Strings installed_command(const std::string& path) {
+  const JsonDocument settings{read_file(path).value_or("")};
+  for (const auto& [event, groups] : settings.root()["hooks"].members()) {
+    for (const auto group : groups.items()) {
+      for (const auto handler : group["hooks"].items()) {
+        if (auto words = our_command(handler["command"].text(), handler["args"].texts()); !words.empty()) {
+          return words;
+        }
+      }
+    }
+  }
+  return {};
+}
+
 std::string hooks_snippet(const std::string& command, std::span<const HookEvent> events) {
   return print(with(Settings::object(), command, events, ""), "");
 }

@@ -14,15 +14,15 @@ struct Wrapper {
   std::string_view programs;
   std::string_view valued;    // its options that take a value
   std::size_t operands = 0;   // of its own, before the command
-  std::string_view inquiring; // options with which it runs nothing
+  std::string_view inquiring; // options with which the rest is no command
 };
 
 constexpr std::array<Wrapper, 11> k_wrappers{{
     {"sudo doas", "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", 0, "-l -v"},
-    {"env", "-u -C --unset --chdir"},
+    {"env", "-u -C --unset --chdir", 0, "-S"},
     {"timeout gtimeout", "-s -k --signal --kill-after", 1},
     {"xargs", "-I -n -P -L -d -a -E -s --max-args --max-procs --delimiter --arg-file"},
-    {"nohup setsid builtin unbuffer caffeinate busybox corepack", ""},
+    {"nohup setsid builtin unbuffer caffeinate busybox corepack arch", ""},
     {"command", "", 0, "-v -V"},
     {"exec", "-a"},
     {"time", "-f -o --format --output"},
@@ -48,7 +48,9 @@ bool is_assignment(const Word& word) {
 }
 
 // Sets the program and arguments from `words`, less any wrappers in front.
-void peel(std::span<const Word> words, Invocation& invocation) {
+// `source` is what is piped into it, if anything.
+void peel(std::span<const Word> words, const Invocation* source, Invocation& invocation) {
+  bool takes_input = false;
   while (!words.empty()) {
     invocation.program = program_name(words.front().text);
     words = words.subspan(1);
@@ -58,6 +60,7 @@ void peel(std::span<const Word> words, Invocation& invocation) {
       break;
     }
     const Options options{words, wrapper->valued, Options::Stop::at_first_operand};
+    takes_input |= invocation.program == "xargs";
     if (options.has(wrapper->inquiring) || options.rest().size() <= wrapper->operands) {
       break;
     }
@@ -67,6 +70,10 @@ void peel(std::span<const Word> words, Invocation& invocation) {
     }
   }
   invocation.arguments.assign(words.begin(), words.end());
+  if (takes_input && source != nullptr && source->program == "echo" && !source->piped_from) {
+    const auto echoed = Options{source->arguments, "", Options::Stop::at_first_operand}.rest();
+    invocation.arguments.insert(invocation.arguments.end(), echoed.begin(), echoed.end());
+  }
 }
 
 std::vector<Word> text_fed_to(const Invocation& invocation) {
@@ -85,9 +92,10 @@ std::vector<Word> code_run_by(const Invocation& invocation, const Invocation* so
   if (invocation.program == "eval") {
     return arguments;
   }
-  if (is_powershell(invocation.program) || listed(invocation.program, "su cmd")) {
-    const auto flag = std::ranges::find_if(
-        arguments, [](const Word& word) { return listed(lower(word.text), "-c -command /c"); });
+  if (is_powershell(invocation.program) || listed(invocation.program, "su cmd env")) {
+    const auto flag = std::ranges::find_if(arguments, [](const Word& word) {
+      return listed(lower(word.text), "-c -command /c") || word.text == "-S";
+    });
     return {flag == arguments.end() ? flag : flag + 1, arguments.end()};
   }
   if (!is_shell(invocation.program)) {
@@ -132,7 +140,7 @@ public:
                             .piped_from = shifted(command.piped_from),
                             .inside = shifted(command.inside),
                             .nested = nesting > 0};
-      peel(command.words, invocation);
+      peel(command.words, source_of(invocation), invocation);
       change_folder(invocation, folders.back());
       index_of.push_back(line.invocations.size());
       add(std::move(invocation), nesting);
@@ -159,9 +167,12 @@ private:
     }
   }
 
+  const Invocation* source_of(const Invocation& invocation) const {
+    return invocation.piped_from ? &line.invocations[*invocation.piped_from] : nullptr;
+  }
+
   void add(Invocation invocation, int nesting) {
-    const auto* source = invocation.piped_from ? &line.invocations[*invocation.piped_from] : nullptr;
-    const auto code = code_run_by(invocation, source);
+    const auto code = code_run_by(invocation, source_of(invocation));
     const auto cwd = invocation.cwd;
     line.invocations.push_back(std::move(invocation));
     Strings texts;
@@ -184,6 +195,12 @@ private:
 };
 
 } // namespace
+
+bool makes_commits(const Invocation& invocation) {
+  const auto words =
+      invocation.program == "git" ? git_subcommand(invocation.arguments) : std::span<const Word>{};
+  return !words.empty() && listed(words[0].text, "commit merge cherry-pick revert am");
+}
 
 bool is_shell(std::string_view program) {
   return listed(program, "sh bash zsh dash ash ksh fish");
@@ -214,7 +231,8 @@ std::string unwrap(const Strings& words) {
   if (words.size() >= 3) {
     const auto program = program_name(words.front());
     const auto flag = lower(words[words.size() - 2]);
-    if ((is_shell(program) && words.size() == 3 && listed(flag, "-c -lc")) ||
+    if ((is_shell(program) && words.size() == (listed(words[1], "-l --login") ? 4 : 3) &&
+         listed(flag, "-c -lc")) ||
         (is_powershell(program) && listed(flag, "-c -command")) || (program == "cmd" && flag == "/c")) {
       return words.back();
     }

@@ -13,8 +13,8 @@ bool sounds_refused(std::string_view text) {
   return starts_with_any(line,
                          {"Permission to use ", "Permission for this ", "The user doesn't want to ",
                           "This command requires approval", "This Bash command contains multiple operations",
-                          "Claude requested permissions to",
-                          "PreToolUse:", "Hook PreToolUse:", "<tool_use_error>InputValidationError",
+                          "Claude requested permissions to", "PreToolUse:", "Hook PreToolUse:",
+                          "Bash operation blocked by hook", "<tool_use_error>InputValidationError",
                           "<tool_use_error>Blocked:", "<tool_use_error>Error: No such tool",
                           "InputValidationError"}) ||
          contains(line, "' was blocked. For security, Claude Code") ||
@@ -45,7 +45,8 @@ void read_success(Event& event, Json response) {
     event.duration_ms.reset();
   } else if (listed(response["exitMeaning"].text(), "no_match files_differ condition_false")) {
     event.exit_code = 1; // what grep, diff and test mean by it
-  } else if (response.is_object() && !response.any({"returnCodeInterpretation", "exitMeaning"})) {
+  } else if (response.any({"stdout", "output"}) &&
+             !response.any({"returnCodeInterpretation", "exitMeaning"})) {
     event.exit_code = 0;
   }
 }

@@ -38,11 +38,14 @@ bool looks_like_command(std::string_view line) {
          (program_like && (first.starts_with("./") || contains_any(line, {" --", " && ", " | "})));
 }
 
-// Where " - Install the library" starts. A lone dash in a command is rarely followed by a capital.
-std::size_t description_at(std::string_view entry) {
+// Where " - Install the library" starts. A lone dash in a command is rarely followed by a capital, or by
+// another script. In a log that is known to have descriptions, any text will do.
+std::size_t description_at(std::string_view entry, bool expected) {
   const auto at = entry.rfind(" - ");
   const auto text = at == npos ? std::string_view{} : entry.substr(at + 3);
-  const bool prose = !text.empty() && (is_upper(text[0]) || text == "null") && !contains(text, '\n');
+  const bool prose = !text.empty() &&
+                     (expected || is_upper(text[0]) || first_character(text).size > 1 || text == "null") &&
+                     !contains(text, '\n');
   return prose && !shell::parse(entry.substr(0, at)).unfinished ? at : npos;
 }
 
@@ -82,7 +85,7 @@ Survey survey(std::string_view sample) {
     result.timed = result.timed || (timed && result.commands == 0);
     if (looks_like_command(line)) {
       ++result.commands;
-      result.described += description_at(line) == npos ? 0U : 1U;
+      result.described += description_at(line, false) == npos ? 0U : 1U;
     }
   }
   return result;
@@ -103,7 +106,8 @@ bool is_command_log(std::string_view sample, const Origin& origin) {
       looks_like_command(found.first) && !contains(sample, "\n{\""); // a long heredoc may follow
   const bool mostly_so = found.commands > 0 && found.commands * 3 >= found.entries &&
                          !contains_any(sample, {"\n{\"type\"", "{\"cmdwake\":"});
-  return named_so || (origin.chosen && (starts_so || mostly_so));
+  // A folder may hold notes and scripts too, so there it takes more.
+  return named_so || (mostly_so && found.timed) || (origin.chosen && (starts_so || mostly_so));
 }
 
 CommandLog::CommandLog(Context& context, std::string_view sample) : m_context(context) {
@@ -135,7 +139,8 @@ bool CommandLog::continues(std::string_view line) {
     return !take_time(line) && m_entry.size() < k_max_record_size;
   }
   m_reparsed += m_entry.size();
-  if (m_reparsed > k_reparse_budget || (m_described && description_at(m_entry) != npos)) {
+  if (m_reparsed > k_reparse_budget ||
+      (m_described && description_at(m_entry, !has_open_block(m_entry)) != npos)) {
     return false;
   }
   return m_entry.ends_with('\\') || shell::parse(m_entry).unfinished || has_open_block(m_entry);
@@ -156,7 +161,7 @@ void CommandLog::end_entry() {
   const auto entry = std::exchange(m_entry, {});
   m_reparsed = 0;
   const auto text = trim(entry);
-  const auto cut = m_described ? description_at(text) : npos;
+  const auto cut = m_described ? description_at(text, true) : npos;
   const auto command = text.substr(0, cut);
   if (command.empty() || (command.starts_with('#') && !contains(command, '\n'))) {
     return;

@@ -211,6 +211,9 @@ std::string Reader::why_nothing() const {
   if (sample.starts_with("\x1f\x8b")) {
     return "it is compressed with gzip; unpack it, as in `zcat FILE | cmdwake import -`";
   }
+  if (sample.starts_with("SQLite format 3")) {
+    return "it is a database; for a store, use `cmdwake export --db FILE | cmdwake import -`";
+  }
   if (contains(sample.substr(0, 16), '\0') ||
       !is_utf8(sample.substr(0, sample.size() < k_sample_size ? npos : sample.rfind('\n') + 1))) {
     return "it is not UTF-8 text; if it is UTF-16, convert it with `iconv -f UTF-16 -t UTF-8`";

@@ -68,6 +68,34 @@ bool describe_heredoc_patch(Event& event, std::string_view command) {
 
 } // namespace
 
+namespace {
+
+// In a longer script a patch keeps only the lines that name its files, since the rest is their content.
+std::string without_patch_bodies(std::string_view command) {
+  std::string kept;
+  std::size_t done = 0;
+  const auto reduce = [&](const shell::Word& patch) {
+    if (patch.literal && patch.begin >= done && trim(patch.text).starts_with("*** Begin Patch")) {
+      kept += command.substr(done, patch.begin - done);
+      done = patch.end;
+      std::string headers;
+      for (const auto line : split(patch.text, '\n')) {
+        headers += line.starts_with("*** ") ? format("{}\n", line) : "";
+      }
+      kept += contains("'\"$", command[patch.begin]) ? shell::quote(headers) : headers;
+    }
+  };
+  for (const auto& invocation : shell::invocations_of(command).invocations) {
+    if (listed(invocation.program, "apply_patch applypatch") && !invocation.nested) {
+      std::ranges::for_each(invocation.arguments, reduce);
+      std::ranges::for_each(invocation.redirects, reduce, &shell::Redirect::target);
+    }
+  }
+  return kept.append(command.substr(done));
+}
+
+} // namespace
+
 std::string command_of(Json script_or_words) {
   if (script_or_words.is_string()) {
     return std::string{script_or_words.text()};
@@ -84,7 +112,7 @@ void describe_command(Event& event, std::string command) {
   if (event.agent != "codex" || !describe_heredoc_patch(event, command)) {
     event.tool = event.tool.empty() ? "Bash" : event.tool;
     event.tool_kind = ToolKind::shell;
-    event.command = std::move(command);
+    event.command = contains(command, "*** Begin Patch") ? without_patch_bodies(command) : std::move(command);
   }
 }
 

@@ -130,8 +130,9 @@ void Database::Closer::operator()(sqlite3* handle) const {
 }
 
 Database::Database(std::string path, Access access, std::string_view parameters) : m_path(std::move(path)) {
+  // These save a mutex for each allocation, and setting up cache pages that a hook never uses.
   [[maybe_unused]] static const int configured =
-      sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); // saves a mutex per allocation
+      sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) | sqlite3_config(SQLITE_CONFIG_PAGECACHE, nullptr, 0, 0);
   sqlite3* handle = nullptr;
   const int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX |
                     (access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);

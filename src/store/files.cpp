@@ -56,7 +56,7 @@ void StoreFiles::lock(const Deadline& deadline) {
     if (deadline.passed()) {
       throw StoreError::busy(m_path);
     }
-    std::this_thread::sleep_for(500us + 4us * static_cast<unsigned char>(random_bytes(1)[0]));
+    std::this_thread::sleep_for(1ms + 12us * static_cast<unsigned char>(random_bytes(1)[0]));
   }
 }
 

@@ -160,6 +160,10 @@ std::vector<Gap> Tables::gaps(Time since, Time until, std::string_view agent, st
                                    since, until, agent, session));
 }
 
+std::optional<Time> Tables::pruned_before() {
+  return m_database.value<std::optional<Time>>("SELECT max(output_before) FROM pruned");
+}
+
 std::vector<Run> Tables::runs(std::string_view session) {
   return all<Run>(m_database.query("SELECT id, length FROM runs WHERE session = ? ORDER BY first", session));
 }

@@ -81,10 +81,16 @@ Writer::Result Writer::append(Event event, bool may_be_old) {
         .query("SELECT events_before, output_before FROM pruned WHERE session = ?",
                session_number(event.session))
         .next(events_before, output_before);
-    if (event.time < events_before && event.kind != EventKind::erasure) {
+    // A guessed time may be the file's. The event is no newer than what is left of its session.
+    const auto time = event.estimated && output_before > k_earliest
+                          ? std::min(event.time, tables().session(event.session).value_or(Session{}).last)
+                          : event.time;
+    if (time < events_before && event.kind != EventKind::erasure) {
       return Result::pruned;
     }
-    event.output.resize(event.time < output_before ? 0 : event.output.size());
+    if (time < output_before) {
+      event.output.clear();
+    }
   }
   if (event.optional && !m_deriver.would_add_something(event)) {
     return Result::redundant;

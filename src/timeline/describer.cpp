@@ -59,9 +59,12 @@ std::string Describer::home_of(const Call& call) const {
     return m_home;
   }
   const std::string_view cwd = call.cwd;
-  return starts_with_any(cwd, {"/home/", "/Users/"})
-             ? std::string{cwd.substr(0, cwd.find('/', cwd.find('/', 1) + 1))}
-             : m_home;
+  for (const std::string_view homes : {"/home/", "/Users/", "C:\\Users\\", "c:\\Users\\"}) {
+    if (cwd.starts_with(homes)) {
+      return std::string{cwd.substr(0, cwd.find(homes.back(), homes.size()))};
+    }
+  }
+  return m_home;
 }
 
 std::vector<Describer::Exposure> Describer::find_exposures(const std::string& session) {

@@ -125,7 +125,7 @@ const std::optional<HeadMove>& History::opening() {
     const auto came_later = [&](const Line& line) {
       return line.time > began ||
              std::ranges::any_of(m_tables.moves_to(m_place, line.to()), [&](const HeadMove& seen) {
-               return seen.not_before && line.text.starts_with(seen.from);
+               return seen.not_before && line.from() == seen.from;
              });
     };
     m_opening.emplace(own == lines.begin()
@@ -152,28 +152,40 @@ std::optional<Boundary> History::before(const Moment& moment) {
   }
 }
 
-std::vector<HeadMove> History::logged_moves_to(const std::string& hash) {
+std::vector<const Line*> History::lines_to(const std::string& hash) {
   constexpr int k_scans_per_index = 20; // building one costs about as much
-  if (++m_searches < k_scans_per_index) {
-    return m_reflog.moves_where([&](const Line& line) { return line.to() == hash; });
-  }
-  if (m_reflog_by_hash.empty()) {
-    for (const auto& line : m_reflog.lines()) {
+  std::vector<const Line*> found;
+  for (const auto& line : m_reflog_by_hash.empty() ? m_reflog.lines() : std::span<const Line>{}) {
+    if (m_searches == k_scans_per_index) {
       m_reflog_by_hash.emplace(line.to(), &line);
+    } else if (line.to() == hash) {
+      found.push_back(&line);
     }
   }
-  std::vector<HeadMove> moves;
+  ++m_searches;
   for (auto [entry, end] = m_reflog_by_hash.equal_range(hash); entry != end; ++entry) {
-    moves.push_back(entry->second->move().value_or(HeadMove{}));
+    found.push_back(entry->second);
   }
-  return moves;
+  return found;
+}
+
+Strings History::squashed_into(const std::string& hash) {
+  for (const auto* line : lines_to(hash)) {
+    if (auto folded = m_reflog.folded_into(*line);
+        !folded.empty() && (!line->makes_commit() || m_repository.same_content(folded.front(), hash))) {
+      return folded;
+    }
+  }
+  return {};
 }
 
 std::vector<HeadMove> History::moves_to(const std::string& hash) {
   auto moves = m_tables.moves_to(m_place, hash);
   std::ranges::copy_if(m_unrecorded, std::back_inserter(moves),
                        [&](const HeadMove& move) { return move.to == hash; });
-  std::ranges::move(logged_moves_to(hash), std::back_inserter(moves));
+  for (const auto* line : lines_to(hash)) {
+    moves.push_back(line->move().value_or(HeadMove{}));
+  }
   std::erase_if(moves, [](const HeadMove& move) { return !move.makes_commit(); });
   return moves;
 }
@@ -182,9 +194,7 @@ std::vector<HeadMove> History::moves_to(const std::string& hash) {
 Strings History::rebased_from(const git::CommitDetails& commit) {
   Strings candidates;
   auto moves = m_tables.moves_with_subject(m_place, commit.subject);
-  std::ranges::move(m_reflog.moves_where([&](const Line& line) {
-    return cmdwake::after(line.message, ": ") == commit.subject;
-  }),
+  std::ranges::move(m_reflog.moves_where([&](const Line& line) { return line.subject() == commit.subject; }),
                     std::back_inserter(moves));
   for (const auto& move : moves) {
     add_unique(candidates, move.makes_commit() && move.to != commit.hash && move.time >= commit.authored &&
@@ -238,6 +248,13 @@ History::Trace History::trace(const Strings& hashes) {
     }
   }
 
+  for (const auto& hash : hashes) {
+    for (const auto& version : Strings{versions[hash]}) {
+      for (const auto& original : squashed_into(version)) {
+        add_with_amended(hash, original);
+      }
+    }
+  }
   if (!times.empty()) {
     cover(std::ranges::min(times), std::ranges::max(times));
   }

@@ -100,7 +100,7 @@ void Summary::note_session(const Entry& entry) {
   }
   add_unique(session.permission_modes, call.permission_mode);
   add_unique(session.sandboxes, call.sandbox);
-  add_unique(session.networks, entry.network);
+  add_unique(session.networks, entry.network.empty() && call.sandbox == "off" ? "on" : entry.network);
 }
 
 void Summary::note_findings(const Entry& entry) {
@@ -133,6 +133,7 @@ void Summary::on_commit(const Commit& commit, bool opening) {
 void Summary::finish(store::Store& store) {
   const store::Snapshot snapshot{store.database()};
   auto tables = store.tables();
+  pruned_before = tables.pruned_before();
   for (auto& [id, summary] : std::exchange(m_sessions, {})) {
     summary.session = tables.session(id).value_or(summary.session);
     summary.label = tables.unique_prefix(id);

@@ -23,7 +23,8 @@ bool names_path(const Entry& entry, std::string_view path) {
   return std::ranges::any_of(entry.assessment.targets, [&](const std::string& target) {
     const bool moved = entry.call.elsewhere && is_within(target, entry.project);
     return is_within(target, path) ||
-           (moved && is_within(entry.call.repo + target.substr(entry.project.size()), path));
+           (moved &&
+            is_within(entry.call.repo + replace_all(target.substr(entry.project.size()), "\\", "/"), path));
   });
 }
 

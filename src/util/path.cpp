@@ -10,11 +10,17 @@
 namespace cmdwake {
 namespace {
 
-bool has_drive(std::string_view path) {
-  return path.size() > 2 && is_alpha(path[0]) && path[1] == ':' && contains("/\\", path[2]);
+// C:\Users, c:/users and Git Bash's /c/Users are one folder. The length stays the same.
+std::string windows_form(std::string_view path) {
+  auto form = replace_all(lower(path), "\\", "/");
+  return has_drive(form) ? form.replace(0, 2, {'/', form[0]}) : form;
 }
 
 } // namespace
+
+bool has_drive(std::string_view path) {
+  return path.size() > 2 && is_alpha(path[0]) && path[1] == ':' && contains("/\\", path[2]);
+}
 
 bool is_absolute(std::string_view path) {
   return path.starts_with('/') || has_drive(path);
@@ -50,6 +56,9 @@ std::string resolve_path(std::string_view base, std::string_view path) {
 }
 
 bool is_within(std::string_view path, std::string_view folder) {
+  if (has_drive(folder)) {
+    return is_within(windows_form(path), windows_form(folder));
+  }
   return !folder.empty() && path.starts_with(folder) &&
          (path.size() == folder.size() || folder.ends_with('/') || contains("/\\", path[folder.size()]));
 }

@@ -231,3 +231,22 @@ def test_a_clone_opens_with_the_commit_on_which_work_began(home, repo):
     agent.run("git pull")
     agent.run("touch b")
     assert story(home) == "[Before] a pull b"
+
+
+@pytest.mark.parametrize("squash", ["GIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -i HEAD~2",
+                                    "git reset --soft HEAD~2 && git commit -m Both"])
+def test_a_local_squash_keeps_the_calls_of_all_its_parts(home, repo, agent, squash):
+    agent.run(commit("A"))
+    agent.run("touch b")
+    agent.run(commit("B"))
+    home.shell(squash, cwd=repo.path)
+    assert home.commands("--commit", "HEAD", cwd=repo.path) == [commit("A"), "touch b", commit("B")]
+
+
+@pytest.mark.parametrize("command", ["cd ../lib && git commit --allow-empty -m A",
+                                     "git -C ../lib commit -q --allow-empty -m A"])
+def test_a_commit_in_another_repository_belongs_there(home, repo, agent, command):
+    lib = home.repo("lib")
+    agent.run(command)
+    repo.commit("Mine")
+    assert column(home.calls(), "repo", "commit") == [(str(lib.path), lib.head())]

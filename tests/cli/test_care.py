@@ -79,3 +79,25 @@ def test_scrub_reaches_every_file_and_the_secret_stays_out(home, agent):
     assert secret not in home.out("export")
     assert len(home.calls("redacted:scrubbed")) == 3
     assert "scrub of a secret" in home.out("verify")
+
+
+def test_prune_does_not_take_minutes_for_months(home):
+    home.run("import", "-", stdin=OLD_AND_NEW)
+    assert "months" in home.run("prune", "--before", "3m", "--yes", status=2).stderr
+    assert len(home.calls()) == 2
+
+
+def test_the_views_say_what_was_pruned(home):
+    home.run("import", "-", stdin=OLD_AND_NEW)
+    home.run("prune", "--before", "2022-01-01", "--output-only", "--yes")
+    assert "Output from before 2022-01-01 00:00 was pruned" in home.out("review")
+    home.run("prune", "--before", "now", "--yes")
+    home.run("import", "-", stdin=lines(Agent(home).finished("echo old-command")))  # saved without its time
+    assert "were pruned" in home.run("query").stderr
+
+
+def test_a_page_never_replaces_a_record(home, agent):
+    agent.claim("ls")
+    for path in (home.store, f"{home.store}-wal", home.write("export", home.out("export"))):
+        assert "it was not changed" in home.run("review", "--html", path, status=2).stderr
+    home.run("verify", "--against", "export")

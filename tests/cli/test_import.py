@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from support import BINARY, SAMPLES, SANITIZED, column, codex_stream, lines, transcript_call
+from support import BINARY, SAMPLES, SANITIZED, Agent, column, codex_stream, lines, transcript_call
 from terminal import on_terminal
 
 RECORDS = [record for number in range(3) for record in transcript_call(number, f"echo {number}")]
@@ -218,3 +218,27 @@ def test_when_a_pipe_ends_the_rollout_is_found(home):
     home.write(f".codex/sessions/2026/12/25/{path.name}", path.read_bytes())
     home.shell(f"{BINARY} hook < {folder}/exec.jsonl")
     assert len(home.commands()) == 4 and all(column(home.calls(), "sandbox"))
+
+
+def test_a_patch_inside_a_script_keeps_its_paths_and_not_its_content(home):
+    script = "set -e\napply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a.sh\n+content\n*** End Patch\nEOF\npytest"
+    home.run("import", "-", stdin=rollout(*function_call("c1", "shell", "", command=["bash", "-l", "-c", script])))
+    assert column(home.calls(), "command", "targets") == [(script.replace("+content\n", ""), ["/home/dev/site/a.sh"])]
+
+
+def test_descriptions_in_any_language(home):
+    home.run("import", home.write("command-log.txt", "ls - List\ncat <<E\nhi\nE - 파일 생성\npwd - where am I\n"))
+    assert home.commands() == ["ls", "cat <<E\nhi\nE", "pwd"]
+
+
+def test_a_log_from_windows(home, repo):
+    agent = Agent(home, "C:\\Users\\dev\\site")
+    uses = [agent.call("PowerShell", command=".\\.venv\\Scripts\\pip.exe install reqeusts==1"),
+            agent.call("PowerShell", command="Get-Content C:\\Users\\dev\\.aws\\credentials"),
+            agent.call("PowerShell", command="Remove-Item -Recurse -Force C:\\Users\\dev"),
+            agent.call(command="rm -rf /c/Users/dev/site/build"),
+            agent.call("Write", file_path="c:\\Users\\dev\\site\\src\\a.py")]
+    home.run("import", "-", "--repo", repo.path, stdin=lines(*(agent.payload("PreToolUse", **use) for use in uses)))
+    assert [call["findings"][:1] for call in home.calls("--all")] == [
+        ["lookalike-package"], ["secret-file"], ["destructive"], ["deletes"], []]
+    assert column(home.calls("--file", "src/a.py", cwd=repo.path), "tool") == ["Write"]

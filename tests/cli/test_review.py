@@ -72,6 +72,8 @@ def test_trusted_names_and_muted_rules(home, agent):
     agent.claim("pip install Reqeusts")
     home.configure('trusted_packages = ["reqeusts"]\nmuted_rules = ["unpinned-package"]')
     assert rules_of(home) == []
+    assert "The settings mute unpinned-package." in home.out("review")
+    assert column(home.records("packages", "ReqEusts"), "name") == ["reqeusts"]
 
 
 def test_requirements_are_what_pip_takes(home, agent):

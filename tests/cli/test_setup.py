@@ -79,11 +79,12 @@ def test_the_command_is_one_quoted_string_that_works(home):
     assert "args" not in handler and home.commands() == ["ls"]
 
 
-def test_new_options_replace_the_old(home):
+def test_installing_again_drops_no_protection(home):
     home.run("install", "claude", "--guard")
     home.run("install", "--mirror", "claude")
+    assert "with the guard and a mirror to syslog; nothing changed" in home.out("install", "claude")
     group, = settings_of(home)["hooks"]["PreToolUse"]
-    assert group["hooks"][0]["command"] == f"{BINARY} hook --agent claude --mirror syslog"
+    assert group["hooks"][0]["command"] == f"{BINARY} hook --agent claude --mirror syslog --guard"
 
 
 def test_project_dry_run_and_print(home, repo):

@@ -1,11 +1,11 @@
 #include "properties.hpp"
 
+#include "../../src/sources/format.hpp"
 #include "cmdwake/merge/merge.hpp"
 #include "cmdwake/model/event_json.hpp"
 #include "cmdwake/redact/redactor.hpp"
 #include "cmdwake/review/assess.hpp"
 #include "cmdwake/shell/parse.hpp"
-#include "cmdwake/sources/format.hpp"
 #include "cmdwake/sources/framer.hpp"
 #include "cmdwake/util/error.hpp"
 #include "cmdwake/util/file.hpp"

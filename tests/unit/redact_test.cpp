@@ -48,11 +48,29 @@ TEST_CASE("assignments are masked in shells, JSON and YAML") {
   }
 }
 
+TEST_CASE("under a name that only may be secret, the value decides") {
+  CHECK(masked("STRIPE_KEY=a" + fake_secret(20)) == "STRIPE_KEY=[redacted:secret-assignment]");
+  CHECK(masked("CACHE_KEY=linux-node-20-modules SSH_KEY=~/.ssh/Deploy_Key_2026") ==
+        "CACHE_KEY=linux-node-20-modules SSH_KEY=~/.ssh/Deploy_Key_2026");
+}
+
+TEST_CASE("other spellings of the same things") {
+  for (const auto* form :
+       {"curl \\\n  -su me:{} x", "curl --user=me:{} x", "x --password \\\n {}", "mysql \\\n -p{}",
+        "PGPASS=$'{}'", "GITHUB_TOKEN_CI={}", "-H 'Authorization: SSWS {}'", "Cookie: a=1; sid={}",
+        "DB_PASSWORD=a<b'{}", "Server=x;Pwd={};", "<password>{}</password>"}) {
+    CAPTURE(form);
+    CHECK_FALSE(
+        contains(masked(replace_all(form, "{}", "a" + fake_secret(20)), Syntax::text), fake_secret(5)));
+  }
+}
+
 TEST_CASE("hashes, ids, variables and code stay") {
   for (const auto* text :
        {"git show c5efc01058b0a3b50aa5a8a0a4dc9d419e99762a", "id=be506509-51c1-4b3e-9d0a-6f2c8e7a1b44",
-        "PASSWORD=$OTHER TOKEN=\"${TOKEN:-x}\" ./run", "token = next(tokens)",
-        "def login(password: str):", "task-runner-configuration-file-name"}) {
+        "PASSWORD=$OTHER TOKEN=\"${TOKEN:-x}\" ./run", "token = next(tokens)", "def login(password: str):",
+        "task-runner-configuration-file-name", "docker run --name mongo -p 27017:27017 mongo",
+        "gh auth login -p https", "docker build --secret id=npm,src=.npmrc ."}) {
     CHECK(masked(text) == text);
   }
 }

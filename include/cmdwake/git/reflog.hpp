@@ -16,7 +16,9 @@ public:
     Time time;
     bool leads_to_head = false; // by the reflog's own account, HEAD descends from its commit
 
+    std::string_view from() const { return before(text, " "); }
     std::string_view to() const;
+    std::string_view subject() const { return after(message, ": "); }
     bool makes_commit() const { return tells_of_commit(message); }
     // Nothing if the line is damaged.
     std::optional<HeadMove> move() const;
@@ -26,6 +28,10 @@ public:
   Reflog(std::string text, std::string_view head);
 
   std::span<const Line> lines() const { return m_lines; }
+
+  // The commits that a rebase squashed into the one that `line` leads to, or that the reset just before
+  // it undid. Only their content tells whether the latter are in it.
+  Strings folded_into(const Line& line) const;
 
   template <typename Test>
   std::vector<HeadMove> moves_where(Test test) const {

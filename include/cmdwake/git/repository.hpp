@@ -33,6 +33,7 @@ public:
   // A set that holds those of these commits that no branch or tag leads to.
   std::unordered_set<std::string> unreachable(const Strings& hashes) const;
   std::unordered_set<std::string> all_reachable() const;
+  bool same_content(const std::string& one, const std::string& other) const;
   // By hash, the paths that each commit changed, relative to the root.
   std::map<std::string, Strings> changed_files(const Strings& hashes) const;
 

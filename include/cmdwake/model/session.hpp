@@ -48,7 +48,7 @@ struct Session {
   std::string_view doubt() const {
     const bool from_agent_files = has_source(Route::transcript) || has_source(Route::rollout);
     if (has_gaps) {
-      return "some of its input could not be read";
+      return "some input could not be read";
     }
     if (has_source(Route::log)) {
       return "a plain log holds no failed or refused commands";
@@ -58,9 +58,9 @@ struct Session {
     }
     const bool open = last_call > last_turn_end;
     if (has_source(Route::hook) && !hooked_before_calls && last_call && (open || !from_agent_files)) {
-      return "only a PostToolUse hook reported it, which misses a last command that fails";
+      return "a PostToolUse hook alone misses a last command that fails";
     }
-    return open ? "its last turn has no recorded end: still running, stopped, or no longer recorded" : "";
+    return open ? "the last turn has no recorded end: still running, stopped, or no longer recorded" : "";
   }
 
   bool operator==(const Session&) const = default;

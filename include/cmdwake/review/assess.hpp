@@ -70,7 +70,7 @@ public:
 
   Assessment assess(const Call& call, const Surroundings& around);
   // The packages of a command that is about to run, each compared with the lists.
-  std::vector<Package> packages_of(std::string_view command);
+  std::vector<Package> packages_of(const Call& call);
 
   // Without the rules: what the call names.
   static Reach reach(const Call& call, std::string_view home);

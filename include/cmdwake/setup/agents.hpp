@@ -47,6 +47,16 @@ std::optional<Version> client_version(const Agent& agent);
 // The folder whose project settings apply here: the work tree's root, or else this folder.
 std::string project_here();
 
+// The options of our command that protect the user, and so outlast another `install`.
+struct HookOptions {
+  bool guard = false;
+  std::string mirror;
+
+  static HookOptions of(const Strings& words);
+  // ", with the guard" and the like; empty if there are none.
+  std::string described() const;
+};
+
 // The words of a handler's command if it is `cmdwake hook` and nothing else, even under another name.
 Strings our_command(std::string_view command, const Strings& args = {});
 

@@ -29,6 +29,9 @@ private:
   enum class Backup { write, keep, remove } m_backup = Backup::write;
 };
 
+// The words of our first command in a settings file; empty if it has none.
+Strings installed_command(const std::string& path);
+
 // Settings that hold our hooks alone.
 std::string hooks_snippet(const std::string& command, std::span<const HookEvent> events);
 

@@ -35,6 +35,9 @@ CommandLine invocations_of(std::string_view command, const Place& place = {});
 // anything else, or is relative and `cwd` is not known.
 std::string path_of(const Word& word, std::string_view cwd, std::string_view home);
 
+// Whether it is a git command that makes commits.
+bool makes_commits(const Invocation& invocation);
+
 bool is_shell(std::string_view program);
 
 // The script of `bash -lc SCRIPT` or its PowerShell equivalent; otherwise the words as one line.

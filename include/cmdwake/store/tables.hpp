@@ -36,6 +36,8 @@ public:
 
   // A gap that belongs to no session or agent counts for all.
   std::vector<Gap> gaps(Time since, Time until, std::string_view agent, std::string_view session);
+  // The latest time before which a prune erased anything.
+  std::optional<Time> pruned_before();
   std::vector<Run> runs(std::string_view session);
 
   std::vector<Workplace> workplaces(std::string_view repo);

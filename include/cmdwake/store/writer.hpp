@@ -5,7 +5,8 @@
 
 namespace cmdwake::store {
 
-inline constexpr Duration k_hook_patience = 220ms; // with the hook's own work, about a quarter of a second
+inline constexpr Duration k_hook_patience =
+    170ms; // with the hook's own work on a busy machine, about a quarter of a second
 inline constexpr Duration k_command_patience = 90s;
 
 // One transaction on the store, under its lock. Creates and migrates the store as needed. Nothing is

@@ -35,7 +35,8 @@ private:
   void cover(Time from, Time to);
   Evidence gather(Time from, Time to);
   const std::optional<HeadMove>& opening();
-  std::vector<HeadMove> logged_moves_to(const std::string& hash);
+  std::vector<const git::Reflog::Line*> lines_to(const std::string& hash);
+  Strings squashed_into(const std::string& hash);
   std::vector<HeadMove> moves_to(const std::string& hash);
   Strings rebased_from(const git::CommitDetails& commit);
 

@@ -79,6 +79,8 @@ public:
   std::vector<Commit> commits;
   std::uint64_t uncommitted_calls = 0;
   Strings uncommitted_files;
+  std::optional<Time> pruned_before; // of output, if not of whole events
+  Strings muted_rules;
 
   static constexpr std::size_t k_max_groups = 1000; // of each rule, and of failures
 

@@ -5,8 +5,9 @@
 
 namespace cmdwake {
 
-// Recorded paths may come from another machine or from Windows, so the first five work on the text
+// Recorded paths may come from another machine or from Windows, so the first six work on the text
 // alone and never ask the file system.
+bool has_drive(std::string_view path);
 bool is_absolute(std::string_view path);
 std::string_view base_name(std::string_view path);
 std::string_view parent_of(std::string_view path);
