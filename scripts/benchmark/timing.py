@@ -18,7 +18,7 @@ def seconds(words: Words, stdin: bytes = b"", stdout: str | Path = os.devnull) -
                    (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
         environment = dict(os.environ)
         start = time.perf_counter()
-        _, status = os.waitpid(os.posix_spawnp(words[0], list(words), environment, file_actions=streams), 0)
+        _, status = os.waitpid(os.posix_spawnp(words[0], tuple(words), environment, file_actions=streams), 0)
         elapsed = time.perf_counter() - start
     if status != 0:
         raise SystemExit(f"{' '.join(map(str, words[:8]))} failed with wait status {status}")

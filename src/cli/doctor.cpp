@@ -5,7 +5,7 @@
 namespace cmdwake::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_doctor(const Arguments& arguments) {
   using render::Style;
   constexpr std::array<std::pair<std::string_view, Style>, 4> k_marks{
       {{"ok", Style::green}, {"-", Style::faint}, {"warn", Style::yellow}, {"BROKEN", Style::red}}};
@@ -39,7 +39,7 @@ Command doctor_command() {
           "only when recording is broken.",
           {},
           {"cmdwake doctor"},
-          run};
+          run_doctor};
 }
 
 } // namespace cmdwake::cli

@@ -20,7 +20,7 @@ std::string line_for(const store::JournalRow& row, const std::string& host) {
   return (event.output.empty() ? record : record.add("output", event.output)).finish();
 }
 
-int run(const Arguments& arguments) {
+int run_export(const Arguments& arguments) {
   constexpr std::int64_t k_batch = 1000;
   Workspace workspace{arguments};
   workspace.require_store();
@@ -64,7 +64,7 @@ Command export_command() {
           {{"--after", "SEQ", "Only the events after this number"},
            {"--sqlite", "FILE", "Write a complete copy of the store to this new file instead"}},
           {"cmdwake export > ci-job.jsonl", "cmdwake export --after 20", "cmdwake export --sqlite backup.db"},
-          run};
+          run_export};
 }
 
 } // namespace cmdwake::cli

@@ -53,7 +53,7 @@ private:
   std::map<std::string, std::string> m_running;
 };
 
-int run(const Arguments& arguments) {
+int run_hook(const Arguments& arguments) {
   if (isatty(STDIN_FILENO) != 0) {
     throw Error{"hook", "it reads an agent's JSON from stdin, and stdin is a terminal",
                 "run `cmdwake install`, or `codex exec --json ... | cmdwake hook`"};
@@ -130,7 +130,7 @@ Command hook_command() {
            {"--mirror", "PATH", "Also send each event to this file, to syslog, or to syslog:SOCKET"}},
           {"codex exec --json 'fix the tests' | cmdwake hook",
            "codex exec --json 'fix the tests' | cmdwake hook --tee | jq ."},
-          run};
+          run_hook};
 }
 
 } // namespace cmdwake::cli

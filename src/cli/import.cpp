@@ -22,7 +22,7 @@ std::string summary_of(const record::ImportSummary& summary) {
                      : format(" Nothing could be read from {}.", counted(summary.failed_files, "file")));
 }
 
-int run(const Arguments& arguments) {
+int run_import(const Arguments& arguments) {
   Workspace workspace{arguments};
   const bool by_default = !arguments.has("PATH");
   const auto wanted = by_default ? record::agent_log_folders() : arguments.all("PATH");
@@ -67,7 +67,7 @@ Command import_command() {
            {"--repo", "DIR", "Tie the logs to this local clone; for those from another machine or a CI job"}},
           {"cmdwake import", "cmdwake import ci-job.jsonl --repo .",
            "journalctl -t cmdwake -o cat | cmdwake import -"},
-          run};
+          run_import};
 }
 
 } // namespace cmdwake::cli

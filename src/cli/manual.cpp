@@ -1,6 +1,7 @@
 #include "cmdwake/cli/help.hpp"
 #include "cmdwake/util/error.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/unicode.hpp"
 
 #include <unistd.h>
 
@@ -16,9 +17,16 @@ std::vector<Command> all_commands() {
 }
 
 std::string roff(std::string_view text) {
-  return "\\&" +
-         replace_all(replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq"), "`",
-                     "\\(ga");
+  std::string escaped = "\\&";
+  while (!text.empty()) {
+    const auto [code, size, valid] = first_character(text);
+    const auto special = std::string_view{"\\-'`"}.find(text[0]);
+    escaped += special != npos ? std::array{"\\e", "\\-", "\\(aq", "\\(ga"}[special]
+               : size > 1      ? format("\\[u{:04X}]", static_cast<std::uint32_t>(code))
+                               : std::string{text[0]};
+    text.remove_prefix(size);
+  }
+  return escaped;
 }
 
 void print_man_page(Terminal& out) {
@@ -122,7 +130,7 @@ void print_fish(Terminal& out) {
   }
 }
 
-int run(const Arguments& arguments) {
+int run_manual(const Arguments& arguments) {
   Terminal out{STDOUT_FILENO};
   const auto form = arguments.text("FORM");
   if (form.empty()) {
@@ -144,7 +152,7 @@ Command manual_command() {
           "The packages install these already.",
           {{"FORM", "FORM", "What to print", "man bash zsh fish"}},
           {"cmdwake manual man | man -l -", "source <(cmdwake manual bash)"},
-          run};
+          run_manual};
 }
 
 } // namespace cmdwake::cli

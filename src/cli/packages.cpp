@@ -56,7 +56,7 @@ private:
   bool m_as_records;
 };
 
-int run(const Arguments& arguments) {
+int run_packages(const Arguments& arguments) {
   Workspace workspace{arguments};
   store::Store store{workspace.store_file};
   timeline::Timeline timeline{store, workspace.config, render::progress_line("Reading")};
@@ -103,7 +103,7 @@ Command packages_command() {
           filter_options("Text that the package's name holds", "requirements"),
           {"cmdwake packages --since 7d", "cmdwake packages reqeusts",
            "cmdwake packages --format requirements > installed.txt"},
-          run};
+          run_packages};
 }
 
 } // namespace cmdwake::cli

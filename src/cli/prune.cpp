@@ -7,7 +7,7 @@
 namespace cmdwake::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_prune(const Arguments& arguments) {
   if (!arguments.has("--before")) {
     throw Error{"prune", "it needs --before", "give a time, as in `cmdwake prune --before 90d`"};
   }
@@ -52,7 +52,7 @@ Command prune_command() {
            {"--output-only", "", "Keep the commands and prompts"},
            yes_option()},
           {"cmdwake prune --before 90d --output-only", "cmdwake prune --before 2026-01-01 --yes"},
-          run};
+          run_prune};
 }
 
 } // namespace cmdwake::cli

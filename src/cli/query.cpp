@@ -60,7 +60,7 @@ void note_unjudged(timeline::Question question, Timeline& timeline) {
   }
 }
 
-int run(const Arguments& arguments) {
+int run_query(const Arguments& arguments) {
   const auto output_format = format_of(arguments);
   const bool follows = arguments.has("--follow");
   if (follows && (output_format == Format::json || arguments.has("--count") || arguments.has("--context"))) {
@@ -155,7 +155,7 @@ Command query_command() {
           std::move(options),
           {"cmdwake query --since today", "cmdwake query 'pip install' -C 2",
            "cmdwake query --commit HEAD --all", "cmdwake query --failed --since 7d --format jsonl"},
-          run};
+          run_query};
 }
 
 } // namespace cmdwake::cli

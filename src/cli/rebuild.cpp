@@ -5,7 +5,7 @@
 namespace cmdwake::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_rebuild(const Arguments& arguments) {
   Workspace workspace{arguments};
   workspace.require_store();
   store::Writer writer{workspace.store_file, store::k_command_patience};
@@ -26,7 +26,7 @@ Command rebuild_command() {
           "The journal is not changed, and calls keep their ids. Hooks spool their events meanwhile.",
           {},
           {"cmdwake rebuild"},
-          run};
+          run_rebuild};
 }
 
 } // namespace cmdwake::cli

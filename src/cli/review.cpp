@@ -103,7 +103,7 @@ void check_page(const std::string& path, std::size_t calls, const Workspace& wor
   }
 }
 
-int run(const Arguments& arguments) {
+int run_review(const Arguments& arguments) {
   Workspace workspace{arguments};
   auto& out = workspace.out;
   store::Store store{workspace.store_file};
@@ -174,7 +174,7 @@ Command review_command() {
           std::move(options),
           {"cmdwake review --since 7d", "cmdwake review --commit HEAD --html review.html",
            "cmdwake review --fail-on high"},
-          run};
+          run_review};
 }
 
 } // namespace cmdwake::cli

@@ -53,7 +53,7 @@ std::vector<redact::Scrubbed> secrets_in(std::string_view input) {
   return secrets;
 }
 
-int run(const Arguments& arguments) {
+int run_scrub(const Arguments& arguments) {
   Workspace workspace{arguments};
   workspace.require_store();
   const auto secrets = secrets_in(read_secret());
@@ -87,7 +87,7 @@ Command scrub_command() {
           "This asks first, and appends an erasure event, which `cmdwake verify` lists.",
           {yes_option()},
           {"cmdwake scrub", "cmdwake scrub --yes < leaked.txt"},
-          run};
+          run_scrub};
 }
 
 } // namespace cmdwake::cli

@@ -7,16 +7,16 @@
 namespace cmdwake::cli {
 namespace {
 
-constexpr std::size_t k_default_limit = 50;
+constexpr std::size_t k_default_sessions = 50;
 
-int run(const Arguments& arguments) {
+int run_sessions(const Arguments& arguments) {
   Workspace workspace{arguments};
   store::Store store{workspace.store_file};
   timeline::Timeline timeline{store, workspace.config, render::progress_line("Reading")};
   auto question = question_of(arguments, store, timeline);
   const bool as_table = format_of(arguments) == render::Format::table;
   const auto limit = std::exchange(question.limit, {})
-                         .value_or(as_table && filters_given(arguments).empty() ? k_default_limit : npos);
+                         .value_or(as_table && filters_given(arguments).empty() ? k_default_sessions : npos);
   auto& filter = question.filter;
 
   timeline::Summary summary;
@@ -63,7 +63,7 @@ Command sessions_command() {
           "counts sessions. A session that may be only partly recorded is marked.",
           filter_options("Text that a command or a tool's target holds"),
           {"cmdwake sessions --since 7d", "cmdwake sessions --flagged"},
-          run};
+          run_sessions};
 }
 
 } // namespace cmdwake::cli

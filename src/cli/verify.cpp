@@ -52,7 +52,7 @@ std::string unproved(Seq vouched, Seq last) {
                                : "that no later events were cut off, or ");
 }
 
-int run(const Arguments& arguments) {
+int run_verify(const Arguments& arguments) {
   std::vector<store::Head> anchors;
   for (const auto& text : arguments.all("--anchor")) {
     const auto head = store::Head::parse(text);
@@ -128,7 +128,7 @@ Command verify_command() {
           {{"--anchor", "SEQ:HASH", "A head that was noted earlier", "", true},
            {"--against", "FILE", "A mirror or an export, or - for stdin", "", true}},
           {"cmdwake verify", "cmdwake verify --against ci-job.jsonl"},
-          run};
+          run_verify};
 }
 
 } // namespace cmdwake::cli

@@ -34,8 +34,6 @@ constexpr auto k_reports = std::to_array<Report>({
     {"apt", "Setting up ", " (", false},
 });
 
-constexpr std::size_t k_max_packages = 2000;
-
 std::string without_colours(std::string_view output) {
   std::string plain;
   for (; !output.empty(); output = after(after(output, "\x1b["), "m")) {

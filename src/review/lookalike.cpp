@@ -10,6 +10,7 @@ namespace cmdwake::review {
 namespace {
 
 constexpr std::size_t k_min_length = 5; // among shorter names, everything is one letter from something
+constexpr std::size_t k_long_name = 10;
 constexpr std::size_t k_max_length = 214;
 
 constexpr bool is_separator(char c) {
@@ -32,7 +33,7 @@ std::string skeleton_of(std::string_view name) {
   return skeleton;
 }
 
-enum class Edit { none, swap, other };
+enum class Edit { none, swap, letter, digit_or_separator };
 
 // One letter swapped with its neighbour, dropped, added or replaced.
 Edit one_edit(std::string_view a, std::string_view b) {
@@ -50,7 +51,21 @@ Edit one_edit(std::string_view a, std::string_view b) {
   }
   // Another number is another release of the same thing, as in cuda11 and cuda12.
   const bool numbered = a.size() == 1 && b.size() == 1 && is_digit(a[0]) && is_digit(b[0]);
-  return a.size() <= 1 && b.size() <= 1 && !numbered ? Edit::other : Edit::none;
+  if (a.size() > 1 || b.size() > 1 || numbered) {
+    return Edit::none;
+  }
+  return std::ranges::all_of(a, is_alpha) && std::ranges::all_of(b, is_alpha) ? Edit::letter
+                                                                              : Edit::digit_or_separator;
+}
+
+bool is_slip(Edit edit, std::string_view popular, bool fully_protected) {
+  switch (edit) {
+  case Edit::swap: return popular.size() >= k_min_length - 1;
+  case Edit::letter: return popular.size() >= (fully_protected ? k_min_length : k_long_name);
+  case Edit::digit_or_separator: return fully_protected && popular.size() >= k_min_length;
+  case Edit::none: break;
+  }
+  return false;
 }
 
 // The same for any order of the letters and any separators, so it rules out nearly every name at once.
@@ -115,15 +130,13 @@ std::string NameList::looks_like(std::string_view spelling) const {
   const auto undisguised = replace_all(replace_all(name, "rn", "m"), "vv", "w");
   std::string_view by_words;
   auto rest = m_names;
-  for (std::size_t rank = 0; rank < m_protected && !rest.empty(); ++rank, rest = after(rest, "\n")) {
+  for (std::size_t rank = 0; !rest.empty(); ++rank, rest = after(rest, "\n")) {
     const auto popular = before(rest, "\n");
-    const auto edit = one_edit(name, popular);
-    if ((edit != Edit::none && popular.size() >= k_min_length - (edit == Edit::swap ? 1 : 0)) ||
-        popular == undisguised) {
+    if (is_slip(one_edit(name, popular), popular, rank < m_protected) || popular == undisguised) {
       return std::string{popular};
     }
-    if (by_words.empty() && popular.size() >= k_min_length && letter_sum(popular) == sum &&
-        same_words(name, popular)) {
+    if (by_words.empty() && rank < m_protected && popular.size() >= k_min_length &&
+        letter_sum(popular) == sum && same_words(name, popular)) {
       by_words = popular;
     }
   }

@@ -84,7 +84,6 @@ bool is_package_name(std::string_view name) {
 }
 
 void add_spec(std::string_view ecosystem, std::string_view spec, Installs& installs) {
-  constexpr std::size_t k_max_packages = 2000; // each is compared with the others
   spec = trim(spec);
   if (spec.starts_with('{') && spec.ends_with('}') &&
       spec.rfind('{') == 0) { // the shell makes a word of each

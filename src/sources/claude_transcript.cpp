@@ -9,7 +9,7 @@
 namespace cmdwake::sources {
 namespace {
 
-bool recognises(Json record) {
+bool is_claude_message(Json record) {
   const auto type = record["type"].text();
   return !type.empty() && !contains(type, '.') && !record["hook_event_name"] && !record["tool_input"] &&
          (record.any({"sessionId", "session_id", "leafUuid", "messageId", "uuid"}) ||
@@ -258,6 +258,6 @@ private:
 
 } // namespace
 
-const FormatEntry k_claude_transcript{recognises, make_format<ClaudeTranscript>};
+const FormatEntry k_claude_transcript{is_claude_message, make_format<ClaudeTranscript>};
 
 } // namespace cmdwake::sources

@@ -13,7 +13,7 @@ bool is_summary(Json record) {
   return record["workdir"] && record.any({"provider", "sandbox"});
 }
 
-bool recognises(Json record) {
+bool is_old_stream_line(Json record) {
   return record["msg"]["type"].is_string() || is_summary(record) ||
          (record["prompt"].is_string() && record.members().size() == 1);
 }
@@ -110,6 +110,6 @@ private:
 
 } // namespace
 
-const FormatEntry k_codex_old_stream{recognises, make_format<CodexOldStream>};
+const FormatEntry k_codex_old_stream{is_old_stream_line, make_format<CodexOldStream>};
 
 } // namespace cmdwake::sources

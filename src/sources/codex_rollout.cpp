@@ -17,7 +17,7 @@ bool is_bare_header(Json record) {
   return record["id"].is_string() && record["timestamp"] && !record["type"] && record.members().size() <= 5;
 }
 
-bool recognises(Json record) {
+bool is_rollout_line(Json record) {
   const bool wrapped =
       record["payload"].is_object() && record["type"].is_string() && !record["payload"]["hook_event_name"];
   return wrapped || record["record_type"] || listed(record["type"].text(), k_bare_types) ||
@@ -199,6 +199,6 @@ private:
 
 } // namespace
 
-const FormatEntry k_codex_rollout{recognises, make_format<CodexRollout>};
+const FormatEntry k_codex_rollout{is_rollout_line, make_format<CodexRollout>};
 
 } // namespace cmdwake::sources

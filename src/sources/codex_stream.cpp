@@ -6,7 +6,7 @@
 namespace cmdwake::sources {
 namespace {
 
-bool recognises(Json record) {
+bool is_stream_line(Json record) {
   const auto type = record["type"].text();
   return starts_with_any(type, {"thread.", "turn.", "item.", "session.created"}) ||
          (type == "error" && record["message"].is_string());
@@ -95,6 +95,6 @@ private:
 
 } // namespace
 
-const FormatEntry k_codex_stream{recognises, make_format<CodexStream>};
+const FormatEntry k_codex_stream{is_stream_line, make_format<CodexStream>};
 
 } // namespace cmdwake::sources

@@ -11,7 +11,7 @@
 namespace cmdwake {
 namespace {
 
-const utf8proc_uint8_t* bytes_of(std::string_view text) {
+const utf8proc_uint8_t* units_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
@@ -38,7 +38,7 @@ Character first_character(std::string_view text) {
     return {static_cast<char32_t>(text.front()), 1, true};
   }
   utf8proc_int32_t code = 0;
-  const auto size = utf8proc_iterate(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &code);
+  const auto size = utf8proc_iterate(units_of(text), static_cast<utf8proc_ssize_t>(text.size()), &code);
   return size > 0 ? Character{static_cast<char32_t>(code), static_cast<std::size_t>(size), true}
                   : Character{};
 }
@@ -117,7 +117,7 @@ std::string fold_case(std::string_view text) {
 std::string base_letters(std::string_view text) {
   utf8proc_uint8_t* mapped = nullptr;
   const auto size =
-      utf8proc_map(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &mapped,
+      utf8proc_map(units_of(text), static_cast<utf8proc_ssize_t>(text.size()), &mapped,
                    static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
                                                   UTF8PROC_STRIPMARK | UTF8PROC_IGNORE));
   const std::unique_ptr<void, void (*)(void*)> owner{mapped, std::free};

@@ -23,8 +23,8 @@ def server(home):
     config = home.write("server.xml", f"<yandex><listen_host>127.0.0.1</listen_host><tcp_port>{port}</tcp_port>"
                         f"<path>{home.path}/data/</path><users_config>users.xml</users_config>"
                         "<mark_cache_size>1000000</mark_cache_size></yandex>")
-    home.write("bin/clickhouse-client",
-               f'#!/bin/sh\nexec {shutil.which("clickhouse-client")} --host 127.0.0.1 --port {port} "$@"\n').chmod(0o755)
+    client = shutil.which("clickhouse-client")
+    home.write("bin/clickhouse-client", f'#!/bin/sh\nexec {client} --host 127.0.0.1 --port {port} "$@"\n').chmod(0o755)
     home.env["PATH"] = f"{home.path}/bin:{BINARY.parent}:{home.env['PATH']}:/usr/sbin"
     with subprocess.Popen(["clickhouse-server", f"--config-file={config}"], cwd=home.path, env=home.env) as process:
         try:
@@ -38,10 +38,12 @@ def test_loads_can_be_repeated_and_say_which_machines_installed_a_package(home, 
     for host, command in [("ci-1", "pip install reqeusts"), ("ci-2", "echo 'pip install reqeusts\\'\t\"😀\"'"),
                           ("laptop", "sudo python3 -m pip install Reqeusts==1.0")]:
         Agent(home, session=host, options=("--db", host)).claim(command, "done")
-        home.write(f"exports/{host}.jsonl", home.out("export", "--db", host).replace(f'"{socket.gethostname()}"', f'"{host}"'))
+        exported = home.out("export", "--db", host)
+        home.write(f"exports/{host}.jsonl", exported.replace(f'"{socket.gethostname()}"', f'"{host}"'))
     (home.path / "schema").symlink_to(ROOT / "schema")
     (load,), (question,) = (blocks(ROOT / "docs/teams.md", language) for language in ("bash", "sql"))
     for _ in range(2):
         home.shell("set -eo pipefail\n" + load)
-        assert server("SELECT count(), uniqExact(host), countIf(exit_code = 0) FROM cmdwake.events FINAL") == "6\t3\t3\n"
+        counts = server("SELECT count(), uniqExact(host), countIf(exit_code = 0) FROM cmdwake.events FINAL")
+        assert counts == "6\t3\t3\n"
         assert [line.split("\t")[:2] for line in server(question).splitlines()] == [["ci-1", "1"], ["laptop", "1"]]

@@ -19,6 +19,7 @@ def pages_with(language):
 def test_the_examples_run(home, page):
     repo = after_the_incident(home)
     for example in blocks(page, "sh"):
+        example = example.replace("cmdwake doctor", "cmdwake doctor || [ $? = 1 ]")  # Codex awaits the user's trust
         result = home.shell("set -e\n" + example, cwd=repo.path, check=False)
         assert result.returncode == 0, example + result.stdout
 
@@ -76,7 +77,7 @@ def test_a_slip_gets_a_suggestion(home):
 
 @pytest.mark.clients
 def test_the_man_page_has_every_option(home):
-    page = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rHY=0"], input=home.out("manual", "man"),
+    page = subprocess.run(["groff", "-man", "-ww", "-Tutf8", "-P-cbou", "-rHY=0"], input=home.out("manual", "man"),
                           text=True, capture_output=True, check=True)
     assert page.stderr == ""
     for name in command_names(home):
@@ -89,7 +90,7 @@ COMPLETERS = {
     "fish": "fish -c 'source script; complete -C $LINE'",
     # zsh completes only on a terminal, so one types the line, a tab, and a mark to wait for.
     "zsh": "cp script _cmdwake; zsh -fc 'zmodload zsh/zpty; zpty z zsh -f; "
-           'zpty -w z "fpath=(. \\$fpath); autoload compinit; compinit -u; echo RE\\ADY"; zpty -r z _ "*READY*"; '
+           'zpty -w z "fpath=($PWD \\$fpath); autoload compinit; compinit -u; echo RE\\ADY"; zpty -r z _ "*READY*"; '
            'zpty -wn z "$LINE\t@"; zpty -r z shown "*@*"; echo $shown\'',
 }
 
@@ -99,7 +100,8 @@ COMPLETERS = {
 def test_completions(home, shell):
     home.write("script", home.out("manual", shell))
     for line, word in [("que", "query"), ("review --fail-o", "--fail-on"), ("query --outcome den", "denied")]:
-        assert word in home.shell("timeout 60 sh -c \"$RUN\"", env={"RUN": COMPLETERS[shell], "LINE": f"cmdwake {line}"}).stdout
+        env = {"RUN": COMPLETERS[shell], "LINE": f"cmdwake {line}"}
+        assert word in home.shell('timeout 60 sh -c "$RUN"', env=env).stdout
 
 
 @pytest.mark.parametrize("ranking", [

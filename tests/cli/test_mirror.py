@@ -20,9 +20,6 @@ def outside():
         yield Path(folder)
 
 
-
-
-
 @pytest.fixture
 def rsyslog(outside):
     (outside / "conf").write_text(f'module(load="imuxsock" SysSock.Use="off")\n'

@@ -35,7 +35,8 @@ class Browser:
         return self.events[-1]
 
     def ask(self, method, **params):
-        self.process.stdin.write(json.dumps({"id": 1, "method": method, "params": params, **self.session}).encode() + b"\0")
+        request = {"id": 1, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
         self.process.stdin.flush()
         while "id" not in (message := self.receive()):
             pass
@@ -65,7 +66,8 @@ class Browser:
                    "new Promise(done => setTimeout(done, 100))")
 
     def enter(self, control, text):
-        self.value(f"$('{control}').value = '{text}'; $('{control}').dispatchEvent(new Event('input', {{bubbles: true}}))")
+        self.value(f"$('{control}').value = '{text}';"
+                   f"$('{control}').dispatchEvent(new Event('input', {{bubbles: true}}))")
 
 
 @pytest.fixture

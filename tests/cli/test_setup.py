@@ -30,7 +30,8 @@ def test_install_keeps_everything_else_and_uninstall_restores_each_byte(home):
     said = home.out("install")
     assert "cmdwake import" in said and "30 days" in said and "/hooks" in said
     merged = settings_of(home)
-    assert link.is_symlink() and list(merged) == list(THEIRS) and merged["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
+    assert link.is_symlink() and list(merged) == list(THEIRS)
+    assert merged["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
     assert (home.path / f"{SETTINGS}.cmdwake-backup").read_bytes().decode() == original
     assert not (home.path / ".codex/config.toml").exists()  # where trust would be granted
 

@@ -70,7 +70,8 @@ def test_an_erasure_that_no_event_lists(recorded):
 @pytest.mark.parametrize("statement", [
     "UPDATE calls SET command = 'true' WHERE id = 3", "DELETE FROM calls WHERE id = 9",
     "UPDATE calls SET kind = 'read' WHERE id = 3", "DELETE FROM sessions", "DROP TABLE gaps",
-    "INSERT INTO prompts VALUES (1, 'session-1', 0, NULL, 'do it')", "INSERT INTO search (search) VALUES ('delete-all')",
+    "INSERT INTO prompts VALUES (1, 'session-1', 0, NULL, 'do it')",
+    "INSERT INTO search (search) VALUES ('delete-all')",
     "INSERT INTO search (search, rowid, text) VALUES ('delete', 3, 'echo 1')", "UPDATE search_extent SET last_id = 999",
     "CREATE TRIGGER t AFTER INSERT ON calls BEGIN DELETE FROM calls; END"])
 def test_a_change_to_what_is_derived_is_caught_and_rebuilt(recorded, statement):

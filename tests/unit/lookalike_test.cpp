@@ -43,7 +43,7 @@ void measure(std::string_view ecosystem, std::string_view text, std::size_t prot
   const auto flagged = static_cast<double>(
       std::ranges::count_if(held_out, [&](auto name) { return !shorter.looks_like(name).empty(); }));
   std::cout << format(
-      "{}: {} of {} names protected; caught {} of {} misspellings; flagged {} of {} held-out names\n",
+      "{}: {} of {} names fully protected; caught {} of {} misspellings; flagged {} of {} held-out names\n",
       ecosystem, std::min(protected_count, names.size()), names.size(), caught, tried, flagged, k_held_out);
   CHECK(caught / tried >= 0.97);
   CHECK(flagged / k_held_out <= 0.015);
@@ -69,6 +69,7 @@ TEST_CASE("the kinds of look-alike") {
   CHECK(npm.looks_like("types-node") == "@types/node");
   CHECK(npm.looks_like("@typse/node") == "@types/node");
   CHECK(npm.looks_like("preact").empty());
+  CHECK(pypi.looks_like("django-admin-sortalbe2") == "django-admin-sortable2"); // far down the list
 }
 
 } // namespace
