@@ -83,7 +83,7 @@ std::string filters_given(const Arguments& arguments) {
 }
 
 std::string repo_of(const Arguments& arguments, store::Store& store) {
-  const auto folder = real_path(arguments.has("--repo") ? arguments.text("--repo") : ".");
+  auto folder = real_path(arguments.has("--repo") ? arguments.text("--repo") : ".");
   if (!store.tables().workplaces(folder).empty()) {
     return folder;
   }

@@ -86,15 +86,19 @@ private:
     }
   }
 
+  std::span<const timeline::FindingGroup> groups_of(const review::Rule* rule) const {
+    const auto rule_of = [](const timeline::FindingGroup& group) { return group.finding.rule; };
+    return {std::ranges::lower_bound(m_summary.findings, rule, {}, rule_of),
+            std::ranges::upper_bound(m_summary.findings, rule, {}, rule_of)};
+  }
+
   void print_findings(Severity severity) {
     for (const auto& [rule, count] : m_summary.counts) {
       if (rule->severity != severity) {
         continue;
       }
-      const auto groups = std::ranges::equal_range(m_summary.findings, rule, {},
-                                                   [](const auto& group) { return group.finding.rule; });
-      const auto shown =
-          std::span{groups.begin(), std::min(groups.size(), severity == Severity::low ? 3 : k_shown)};
+      const auto groups = groups_of(rule);
+      const auto shown = groups.first(std::min(groups.size(), severity == Severity::low ? 3 : k_shown));
       if (severity == Severity::low) {
         Strings messages;
         std::ranges::transform(shown, std::back_inserter(messages),

@@ -4,6 +4,8 @@
 
 namespace cmdwake::review {
 
+inline constexpr std::size_t k_max_packages = 2000; // of one call, since each is compared with the others
+
 // Adds what one argument of an installer names: a package, a foreign source, both, or for a local path
 // nothing. Each ecosystem has its own way to write a version.
 void add_spec(std::string_view ecosystem, std::string_view spec, Installs& installs);

@@ -78,7 +78,8 @@ void CallTracker::on_item(Event start, Json item, bool turn_over) {
   }
   auto end = end_of(start);
   read_item_end(end, item);
-  if (turn_over && (end.exit_code == -1 || end.exit_code == 137)) { // the client killed it on its way out
+  if (const auto code = end.exit_code.value_or(0);
+      turn_over && (code == -1 || code == 137)) { // the client killed it on its way out
     end.outcome = Outcome::interrupted;
   }
   if (auto* open = claim(start)) {

@@ -47,9 +47,11 @@ public:
     if (row.seq <= m_dropped_until) {
       return row.body.empty() && row.output.empty() && row.salt.empty();
     }
-    const auto listed = std::ranges::equal_range(m_replaced, row.seq, {}, &Replacement::first);
-    return listed.empty() ? row.erased_digests.empty()
-                          : listed.back().second == bytes_of(seal_of(row.digests()));
+    const auto next = std::ranges::upper_bound(m_replaced, row.seq, {}, &Replacement::first);
+    if (next == m_replaced.begin() || std::prev(next)->first != row.seq) {
+      return row.erased_digests.empty();
+    }
+    return std::prev(next)->second == bytes_of(seal_of(row.digests()));
   }
 
 private:

@@ -248,10 +248,10 @@ History::Trace History::trace(const Strings& hashes) {
     }
   }
 
-  for (const auto& hash : hashes) {
-    for (const auto& version : Strings{versions[hash]}) {
-      for (const auto& original : squashed_into(version)) {
-        add_with_amended(hash, original);
+  for (const auto& asked : hashes) {
+    for (const auto& version : Strings{versions[asked]}) {
+      for (const auto& hash : squashed_into(version)) {
+        add_with_amended(asked, hash);
       }
     }
   }

@@ -20,7 +20,6 @@ const cmdwake::properties::Property* chosen() {
 
 } // namespace
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*words*/) {
   if (chosen() == nullptr) {
     for (const auto& property : cmdwake::properties::all()) {
@@ -39,4 +38,3 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   chosen()->check({reinterpret_cast<const char*>(data), size});
   return 0;
 }
-// NOLINTEND(readability-identifier-naming)

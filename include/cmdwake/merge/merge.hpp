@@ -11,7 +11,7 @@ struct Recorded {
 
 // The one call that these events tell of. Apart from event numbers, the result does not depend on the
 // order in which they arrived. Its tool is empty if they tell only how some call ended.
-Call merge_call(const std::vector<Recorded>& events);
+Call merge_call(const std::vector<Recorded>& recorded);
 
 // Whether `event` would change what the others say, beyond being one more source of it.
 bool adds_to(std::vector<Recorded> events, const Event& event);

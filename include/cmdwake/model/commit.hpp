@@ -47,7 +47,7 @@ struct Workplace {
   std::string host;       // empty if not known
   bool elsewhere = false; // in another clone of `repo`
 
-  auto operator<=>(const Workplace&) const = default;
+  auto operator<=>(const Workplace&) const = default; // NOLINT(readability-implicit-bool-conversion)
 };
 
 struct Commit {

@@ -32,7 +32,7 @@ using Record = std::vector<std::pair<std::string_view, Value>>;
 Record record_of(const timeline::Entry& entry);
 Record record_of(const Commit& commit);
 Record record_of(const Gap& gap);
-Record record_of(const timeline::SessionSummary& session);
+Record record_of(const timeline::SessionSummary& summary);
 Record record_of(const timeline::Entry& entry, const review::Package& package);
 Record record_of(const timeline::Entry& entry, const review::Finding& finding);
 // The call's record with all that `show` adds.

@@ -15,7 +15,7 @@ public:
 
   bool has(std::string_view name) const;
   // The most popular name that this one resembles; empty for a listed name.
-  std::string looks_like(std::string_view name) const;
+  std::string looks_like(std::string_view spelling) const;
 
 private:
   std::string_view m_names;

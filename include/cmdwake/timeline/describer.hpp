@@ -10,7 +10,7 @@ class Describer {
 public:
   Describer(store::Store& store, const Config& config);
 
-  Entry describe(Call call);
+  Entry describe(Call described);
 
 private:
   // A point after which a session had read a secret file, and had or had not used the network since.
