@@ -80,12 +80,12 @@ bool starts_word(std::string_view text, std::size_t at) {
           contains(text.substr(at - std::min<std::size_t>(at, 12), std::min<std::size_t>(at, 12)), '\x1b'));
 }
 
-bool is_plausible(const TokenFormat& format, std::string_view body) {
-  if (format.id == "jwt") {
+bool is_plausible(const TokenFormat& kind, std::string_view body) {
+  if (kind.id == "jwt") {
     return contains(body, ".ey") && std::ranges::count(body, '.') >= 2;
   }
-  return body.size() >= format.length &&
-         (format.id != "aws-key" || std::ranges::none_of(body.substr(0, format.length), is_lower));
+  return body.size() >= kind.length &&
+         (kind.id != "aws-key" || std::ranges::none_of(body.substr(0, kind.length), is_lower));
 }
 
 } // namespace
@@ -100,28 +100,28 @@ void find_tokens(std::string_view text, Spans& found) {
     for (auto bits = k_by_first[static_cast<unsigned char>(text[at])] &
                      k_by_second[static_cast<unsigned char>(text[at + 1])];
          bits != 0; bits &= bits - 1) {
-      const auto& format = k_formats[static_cast<std::size_t>(std::countr_zero(bits))];
+      const auto& kind = k_formats[static_cast<std::size_t>(std::countr_zero(bits))];
       // A prefix that could end an ordinary word, or occur by chance in base64, has to start one.
-      const bool distinctive = format.prefix.size() > 3 && format.prefix.find_first_of("_-") != npos &&
-                               !format.prefix.starts_with("sk-");
-      if (!text.substr(at).starts_with(format.prefix) || !(distinctive || starts_word(text, at)) ||
-          (format.id == "jwt" && at < jwt_from)) {
+      const bool distinctive = kind.prefix.size() > 3 && kind.prefix.find_first_of("_-") != npos &&
+                               !kind.prefix.starts_with("sk-");
+      if (!text.substr(at).starts_with(kind.prefix) || !(distinctive || starts_word(text, at)) ||
+          (kind.id == "jwt" && at < jwt_from)) {
         continue;
       }
-      const auto rest = text.substr(at + format.prefix.size());
-      auto body =
-          rest.substr(0, static_cast<std::size_t>(
-                             std::ranges::find_if(
-                                 rest, [&](char c) { return !is_alnum(c) && !contains(format.symbols, c); }) -
-                             rest.begin()));
+      const auto rest = text.substr(at + kind.prefix.size());
+      auto body = rest.substr(
+          0,
+          static_cast<std::size_t>(
+              std::ranges::find_if(rest, [&](char c) { return !is_alnum(c) && !contains(kind.symbols, c); }) -
+              rest.begin()));
       body = body.substr(0, body.find_last_not_of('.') + 1);
-      const auto end = at + format.prefix.size() + body.size();
-      if (is_plausible(format, body)) {
-        found.push_back({contains(format.prefix, '/') ? at + format.prefix.size() : at, end, format.id});
+      const auto end = at + kind.prefix.size() + body.size();
+      if (is_plausible(kind, body)) {
+        found.push_back({contains(kind.prefix, '/') ? at + kind.prefix.size() : at, end, kind.id});
         at = end - 1;
         break;
       }
-      jwt_from = format.id == "jwt" ? end : jwt_from;
+      jwt_from = kind.id == "jwt" ? end : jwt_from;
     }
   }
 }

@@ -139,9 +139,9 @@ std::string to_json(const Record& record) {
   return object.finish();
 }
 
-RecordWriter::RecordWriter(Terminal& out, Format format, const Record& sample)
-    : m_out(out), m_format(format), m_columns(sample.size()) {
-  if (format == Format::csv) {
+RecordWriter::RecordWriter(Terminal& out, Format chosen, const Record& sample)
+    : m_out(out), m_format(chosen), m_columns(sample.size()) {
+  if (chosen == Format::csv) {
     Strings names;
     std::ranges::transform(sample, std::back_inserter(names),
                            [](const auto& field) { return std::string{field.first}; });

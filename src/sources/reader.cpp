@@ -66,17 +66,17 @@ public:
     const bool unfinished = context.origin.growing && m_framer.in_record() && tally.records > 0;
     m_framer.finish();
     m_gap_size = unfinished && tally.records == before_last ? 0 : m_gap_size;
-    for (const auto& format : m_formats) {
-      if (format) {
-        format->finish();
+    for (const auto& reader : m_formats) {
+      if (reader) {
+        reader->finish();
       }
     }
     end_gap();
   }
 
   void on_record(Json record, std::string_view prefix) override {
-    const auto* entry = std::ranges::find_if(
-        k_formats, [&](const FormatEntry* format) { return format->recognises(record); });
+    const auto* entry =
+        std::ranges::find_if(k_formats, [&](const FormatEntry* known) { return known->recognises(record); });
     if (entry == k_formats.end()) {
       // JSON inside another program's message is noise, like the rest of it.
       if (trim(prefix).size() > 3) {
@@ -86,20 +86,20 @@ public:
       }
       return;
     }
-    auto& format = m_formats[static_cast<std::size_t>(entry - k_formats.begin())];
-    if (!format) {
-      format = (*entry)->make(context);
+    auto& reader = m_formats[static_cast<std::size_t>(entry - k_formats.begin())];
+    if (!reader) {
+      reader = (*entry)->make(context);
     }
     end_gap();
     const auto stated = time_in_record(record);
     context.begin_record(stated ? stated : time_in_prefix(prefix));
     try {
-      format->read(record);
+      reader->read(record);
       ++tally.records;
     } catch (const BadRecord& error) {
       on_damage(error.what());
     }
-    if (format->at_rest()) {
+    if (reader->at_rest()) {
       resume_offset = m_framer.offset();
     }
   }

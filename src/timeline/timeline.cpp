@@ -8,7 +8,7 @@ namespace cmdwake::timeline {
 namespace {
 
 // Git is run a few times for each page, and a page's calls are held in memory.
-constexpr std::size_t k_page = 8192;
+constexpr std::size_t k_page = 2048;
 
 template <typename Visit>
 void for_each_page(std::span<const Moment> moments, Visit visit) {

@@ -94,17 +94,17 @@ void check_framing(std::string_view input) {
 template <const sources::FormatEntry& Entry>
 void check_format(std::string_view input) {
   sources::Context context{{.modified = k_now}};
-  const auto format = Entry.make(context);
+  const auto reader = Entry.make(context);
   for (const auto& text : Records{input, input.size()}.texts) {
     try {
       if (const JsonDocument record{text}; Entry.recognises(record.root())) {
-        format->read(record.root());
+        reader->read(record.root());
       }
     } catch (const sources::BadRecord& error) {
       require(*error.what() != '\0', "a bad record has a reason");
     }
   }
-  format->finish();
+  reader->finish();
   check_events(std::move(context.events));
 }
 

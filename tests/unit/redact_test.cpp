@@ -29,12 +29,12 @@ TEST_CASE("each rule masks its example and spares its near miss") {
 }
 
 TEST_CASE("each vendor's token is masked, and one character less is not") {
-  for (const auto& format : token_formats()) {
-    CAPTURE(format.prefix);
-    const auto token = std::string{format.prefix} + fake_secret(format.length);
-    const auto whole = format.id == "jwt" ? token + ".eyJ" + fake_secret(9) + "." + fake_secret(9) : token;
+  for (const auto& kind : token_formats()) {
+    CAPTURE(kind.prefix);
+    const auto token = std::string{kind.prefix} + fake_secret(kind.length);
+    const auto whole = kind.id == "jwt" ? token + ".eyJ" + fake_secret(9) + "." + fake_secret(9) : token;
     const auto near_miss = token.substr(0, token.size() - 1);
-    CHECK(masked("x " + whole + " y").ends_with("[redacted:" + std::string{format.id} + "] y"));
+    CHECK(masked("x " + whole + " y").ends_with("[redacted:" + std::string{kind.id} + "] y"));
     CHECK(masked(near_miss) == near_miss);
   }
 }

@@ -43,7 +43,7 @@ std::string to_json(const Record& record);
 class RecordWriter {
 public:
   // CSV takes its header from `sample`, and leaves out records with other fields.
-  RecordWriter(Terminal& out, Format format, const Record& sample);
+  RecordWriter(Terminal& out, Format chosen, const Record& sample);
 
   void write(const Record& record);
   void finish();

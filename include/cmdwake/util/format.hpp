@@ -13,10 +13,12 @@ namespace cmdwake {
 std::string format_erased(fmt::string_view pattern, fmt::format_args args);
 
 // fmt::format, compiled once. Distributions ship no static fmt, and its header-only mode costs
-// seconds in every file.
-template <typename... Args>
-std::string format(fmt::format_string<const Args&...> pattern, const Args&... args) {
-  return format_erased(pattern, fmt::make_format_args(args...));
-}
+// seconds in every file. It is an object so that a call with a std::string does not find std::format too.
+inline constexpr struct {
+  template <typename... Args>
+  std::string operator()(fmt::format_string<const Args&...> pattern, const Args&... args) const {
+    return format_erased(pattern, fmt::make_format_args(args...));
+  }
+} format;
 
 } // namespace cmdwake
