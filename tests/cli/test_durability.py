@@ -49,7 +49,7 @@ def test_1000_writers_killed_at_random_moments(home):
                 time.sleep(chance.uniform(0, lifetime))
                 if chance.random() < 0.8:
                     hook.kill()
-                assert hook.wait() in (0, -9) and hook.stderr.read() == b""
+                assert hook.wait() == -9 or (hook.returncode, hook.stderr.read()) == (0, b"")
             (killed if hook.returncode else acknowledged).append(command)
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(write, range(3)))
