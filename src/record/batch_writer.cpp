@@ -17,8 +17,8 @@ void let_hooks_in() {
 } // namespace
 
 void BatchWriter::store(std::vector<Piece> pieces) {
-  constexpr std::size_t k_spool_files = 200;
-  Recorder::Transaction transaction{m_recorder, store::k_command_patience, k_spool_files};
+
+  Recorder::Transaction transaction{m_recorder, store::k_command_patience};
   auto& writer = transaction.writer();
   const auto head = writer.journal().head().seq;
   pace(m_head != 0 && head != m_head);

@@ -77,7 +77,7 @@ void read_new_part(const std::string& path, Recorder& recorder, Placer& placer, 
 
     const bool last = done || deadline.passed();
     if (!events.empty() || last) {
-      Recorder::Transaction transaction{recorder, store::k_hook_patience, 0};
+      Recorder::Transaction transaction{recorder, store::k_hook_patience, Deadline{0ms}};
       for (const auto& event : events) {
         transaction.append_saved(event);
       }

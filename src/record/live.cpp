@@ -8,7 +8,7 @@ namespace {
 
 constexpr Duration k_mirror_patience = 5ms;
 constexpr Duration k_catch_up_time = 500ms;
-constexpr std::size_t k_spool_files = 16;
+
 // A search scans a shorter tail in no time, and each batch makes a segment that must later be merged.
 constexpr std::int64_t k_index_at_least = 200;
 constexpr std::int64_t k_index_at_most = 1000;
@@ -83,7 +83,7 @@ void LiveRecording::write(const std::vector<Event>& events) {
   try {
     // After one failure, a stream must not be held up at every line.
     Recorder::Transaction transaction{m_recorder, m_store_works ? store::k_hook_patience : 0ms,
-                                      k_spool_files};
+                                      Deadline{store::k_hook_patience / 2}};
     for (const auto& event : events) {
       transaction.append_live(event);
     }
@@ -120,7 +120,7 @@ void LiveRecording::end_turn() {
       catch_up(file, m_recorder, m_placer, deadline);
     }
     if (m_turn_ended || !m_session_files.empty()) {
-      Recorder::Transaction transaction{m_recorder, store::k_hook_patience, 0};
+      Recorder::Transaction transaction{m_recorder, store::k_hook_patience, Deadline{0ms}};
       transaction.writer().search().extend(k_index_at_least, k_index_at_most);
       transaction.commit(true);
     }

@@ -30,11 +30,13 @@ void Recorder::prepare(std::vector<Event>& events) const {
   events.insert(events.end(), gaps.begin(), gaps.end());
 }
 
-Recorder::Transaction::Transaction(Recorder& recorder, Duration patience, std::size_t spool_files)
-    : m_recorder(recorder), m_writer(std::in_place, recorder.m_store, patience),
-      m_drained(recorder.m_spool.files()) {
-  m_drained.resize(std::min(m_drained.size(), spool_files));
-  for (const auto& file : m_drained) {
+Recorder::Transaction::Transaction(Recorder& recorder, Duration patience, const Deadline& draining)
+    : m_recorder(recorder), m_writer(std::in_place, recorder.m_store, patience) {
+  for (const auto& file : recorder.m_spool.files()) {
+    if (draining.passed()) {
+      break;
+    }
+    m_drained.push_back(file);
     for (auto& event : store::Spool::read(file)) {
       redact::scrub(event, recorder.m_scrubbed); // it may have been spooled before a scrub
       append_live(event);
@@ -87,10 +89,11 @@ void Recorder::Transaction::commit(bool anchor) {
 }
 
 std::size_t Recorder::drain(Duration patience) {
-  constexpr std::size_t k_files_at_once = 500; // so that hooks get their turn
   try {
-    for (auto waiting = m_spool.files().size(); waiting > 0; waiting -= std::min(waiting, k_files_at_once)) {
-      Transaction{*this, patience, k_files_at_once}.commit();
+    // In short transactions, so that hooks get their turn, and only so many, since they may keep spooling.
+    for (auto left = m_spool.files().size(); left > 0;) {
+      Transaction{*this, patience, Deadline{patience + 50ms}}.commit();
+      left = std::min(left - 1, m_spool.files().size());
     }
     return 0;
   } catch (const Error&) {

@@ -149,7 +149,9 @@ bool CommandLog::continues(std::string_view line) {
 void CommandLog::read_line(std::string_view line) {
   line = without_byte_order_mark(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
   if (!m_entry.empty() && continues(line)) {
-    m_entry.append("\n").append(line);
+    // A lone word may end a heredoc, and a space after it would have that swallow the rest of the log.
+    const auto unpadded = line.substr(0, line.find_last_not_of(' ') + 1);
+    m_entry.append("\n").append(contains(unpadded, ' ') ? line : unpadded);
     return;
   }
   end_entry();

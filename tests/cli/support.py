@@ -44,11 +44,10 @@ def column(records, *names):
 
 
 def wait_until(condition):
-    for _ in range(3000):
-        if condition():
-            return
+    give_up = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.01)
-    raise AssertionError("it never happened")
 
 
 class Home:

@@ -22,13 +22,15 @@ def server(home):
                "</default></users></yandex>")
     config = home.write("server.xml", f"<yandex><listen_host>127.0.0.1</listen_host><tcp_port>{port}</tcp_port>"
                         f"<path>{home.path}/data/</path><users_config>users.xml</users_config>"
+                        "<logger><console>1</console><level>error</level></logger>"
                         "<mark_cache_size>1000000</mark_cache_size></yandex>")
     client = shutil.which("clickhouse-client")
     home.write("bin/clickhouse-client", f'#!/bin/sh\nexec {client} --host 127.0.0.1 --port {port} "$@"\n').chmod(0o755)
     home.env["PATH"] = f"{home.path}/bin:{BINARY.parent}:{home.env['PATH']}:/usr/sbin"
     with subprocess.Popen(["clickhouse-server", f"--config-file={config}"], cwd=home.path, env=home.env) as process:
         try:
-            wait_until(lambda: home.shell("clickhouse-client -q 'SELECT 1'", check=False).returncode == 0)
+            wait_until(lambda: process.poll() is not None or
+                       home.shell("clickhouse-client -q 'SELECT 1'", check=False).returncode == 0)
             yield lambda sql: home.shell('clickhouse-client -q "$SQL"', env={"SQL": sql}).stdout
         finally:
             process.terminate()

@@ -158,9 +158,10 @@ def test_old_payloads_without_ids(home):
 
 @pytest.mark.parametrize("text, estimated", [
     ("git status\nnull\ncat <<EOF\nls\nEOF\nnpm test\n", True),
+    ("git status \ncat <<EOF\nls \nEOF \nnpm test \n", True),
     ("git status - Show status\nnull - No description\ncat <<EOF\nls\nEOF - Print\nnpm test - Run tests\n", True),
     ("[2026-10-06 14:30:00] git status\r\n[2026-10-06 14:30:01] cat <<EOF\r\nls\r\nEOF\r\n"
-     "[2026-10-06 14:30:02] npm test\r\n", False)], ids=["bare", "described", "timed"])
+     "[2026-10-06 14:30:02] npm test\r\n", False)], ids=["bare", "padded", "described", "timed"])
 def test_the_jq_hooks_log(home, text, estimated):
     home.run("import", home.write("command-log.txt", text))
     assert home.commands() == ["git status", "cat <<EOF\nls\nEOF", "npm test"]

@@ -16,10 +16,10 @@ public:
   // Masks and cuts the events, adding a gap for each command that was over the limit.
   void prepare(std::vector<Event>& events) const;
 
-  // One transaction. Spooled events join the journal first, unless there are more than `spool_files`.
+  // One transaction. Spooled events join the journal first, for as long as `draining` allows.
   class Transaction {
   public:
-    Transaction(Recorder& recorder, Duration patience, std::size_t spool_files = npos);
+    Transaction(Recorder& recorder, Duration patience, const Deadline& draining = Deadline{24h});
 
     // For an event that has just happened, and has been mirrored unless it is optional.
     void append_live(const Event& event);
