@@ -137,7 +137,7 @@ void add_indexes(const Installer& installer, const Options& options, Installs& i
   for (const auto index : options.values(names)) {
     const auto host = before(after(index, "://"), "/");
     if (!host.empty() && !listed(host, "pypi.org pypi.python.org registry.npmjs.org registry.yarnpkg.com "
-                                       "rubygems.org conda.anaconda.org")) {
+                                       "rubygems.org")) {
       add_unique(installs.foreign_sources, index);
     }
   }
