@@ -88,9 +88,9 @@ COMPLETERS = {
     "bash": 'bash -c \'. ./script; read -ra COMP_WORDS <<< "$LINE"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _cmdwake; '
             'echo "${COMPREPLY[@]}"\'',
     "fish": "fish -c 'source script; complete -C $LINE'",
-    # zsh completes only on a terminal, so one types the line, a tab, and a mark to wait for.
+    # zsh completes only on a terminal, so one waits for its prompt, and types the line, a tab and a mark.
     "zsh": "cp script _cmdwake; zsh -fc 'zmodload zsh/zpty; zpty z zsh -f; "
-           'zpty -w z "fpath=($PWD \\$fpath); autoload compinit; compinit -u; echo RE\\ADY"; zpty -r z _ "*READY*"; '
+           'zpty -w z "fpath=($PWD \\$fpath); autoload compinit; compinit -u; PS1=RE\\ADY"; zpty -r z _ "*READY*"; '
            'zpty -wn z "$LINE\t@"; zpty -r z shown "*@*"; echo $shown\'',
 }
 
