@@ -51,8 +51,8 @@ target_include_directories(cmdwake_core PUBLIC include)
 target_compile_definitions(cmdwake_core PUBLIC CMDWAKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cmdwake_core PUBLIC cmdwake_dependencies)
 compile_in_groups(cmdwake_core ${sources})
-# CLI11 alone takes as long as the rest of its group.
-set_source_files_properties(src/cli/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# CLI11 alone takes as long as the rest of its group, and fmt's full header cannot follow a use of its small one.
+set_source_files_properties(src/cli/parse.cpp src/util/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(cmdwake src/cli/main.cpp)
 target_link_libraries(cmdwake PRIVATE cmdwake_core)

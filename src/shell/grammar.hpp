@@ -3,6 +3,7 @@
 #include "builder.hpp"
 
 #include <tao/pegtl.hpp>
+#include <tao/pegtl/version.hpp>
 
 // Each rule is chosen by its first few bytes and then must match, so nothing is read twice: a grammar
 // that backtracks takes exponential time on thirty unclosed `"$(`. For the same reason actions never
@@ -11,6 +12,29 @@
 namespace cmdwake::shell::grammar {
 
 using namespace tao::pegtl;
+
+// All that differs between releases 3 and 4 of PEGTL.
+#if TAO_PEGTL_VERSION_MAJOR >= 4
+using Source = view_input<>;
+
+inline Source source_of(std::string_view text) {
+  return Source{text.data(), text.size()};
+}
+
+inline void advance(Source& in, std::size_t count) {
+  in.consume<any>(count);
+}
+#else
+using Source = memory_input<tracking_mode::lazy, eol::lf_crlf, const char*>;
+
+inline Source source_of(std::string_view text) {
+  return Source{text.data(), text.size(), ""};
+}
+
+inline void advance(Source& in, std::size_t count) {
+  in.bump(count);
+}
+#endif
 
 struct SyntaxError {
   bool at_end;
@@ -51,13 +75,13 @@ struct HeredocBodies : success {
   template <apply_mode, rewind_mode, template <typename...> class, template <typename...> class,
             typename Input>
   static bool match(Input& in, Builder& builder) {
-    in.bump(read_heredocs({in.current(), in.size()}, builder));
+    advance(in, read_heredocs({in.current(), in.size()}, builder));
     return true;
   }
 };
 
 // Space
-struct Continuation : seq<one<'\\'>, eol> {};
+struct Continuation : seq<one<'\\'>, opt<one<'\r'>>, one<'\n'>> {};
 struct Gap : star<sor<one<' ', '\t', '\r'>, Continuation>> {};
 struct Comment : seq<one<'#'>, star<not_one<'\n'>>> {};
 struct Newline : seq<one<'\n'>, HeredocBodies> {};

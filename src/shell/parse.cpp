@@ -130,7 +130,7 @@ template <> struct Action<Opener> : On<end_command<false>> {};
 
 template <typename Rule>
 void parse_part(std::string_view text, Builder& builder) {
-  memory_input<tracking_mode::lazy, eol::lf_crlf, const char*> in{text.data(), text.size(), ""};
+  auto in = source_of(text);
   tao::pegtl::parse<Rule, Action>(in, builder);
 }
 

@@ -17,7 +17,11 @@ std::string format_erased(fmt::string_view pattern, fmt::format_args args);
 inline constexpr struct {
   template <typename... Args>
   std::string operator()(fmt::format_string<const Args&...> pattern, const Args&... args) const {
+#if FMT_VERSION >= 100000
+    return format_erased(pattern.get(), fmt::make_format_args(args...));
+#else
     return format_erased(pattern, fmt::make_format_args(args...));
+#endif
   }
 } format;
 
