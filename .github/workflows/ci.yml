@@ -22,7 +22,7 @@ jobs:
     steps:
       - name: Install git, for a real checkout
         run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Build
@@ -37,7 +37,7 @@ jobs:
       - name: Make the packages
         working-directory: build
         run: cpack
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-${{ matrix.runner }}
           path: |
@@ -49,7 +49,7 @@ jobs:
     runs-on: macos-15
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Build
@@ -67,7 +67,7 @@ jobs:
       - name: Make the archive
         working-directory: build
         run: cpack -G TGZ
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: packages-macos
           path: build/cmdwake-*.tar.gz
@@ -80,7 +80,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: packages-*
           merge-multiple: true

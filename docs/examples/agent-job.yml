@@ -20,7 +20,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
 
@@ -51,7 +51,7 @@ jobs:
         if: always()
         run: cmdwake export > "$RUNNER_TEMP/agent-record.jsonl"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: agent-record
@@ -62,6 +62,6 @@ jobs:
         if: always()
         run: cmdwake review --format markdown >> "$GITHUB_STEP_SUMMARY"
 
-      - name: Fail on a serious finding, or if nothing was recorded
+      - name: Fail on a serious finding, or if the record is empty or has a gap
         if: always()
         run: cmdwake review --fail-on high > /dev/null
