@@ -86,6 +86,8 @@ CREATE INDEX moves_by_head ON moves (new_head);
 
 -- What was pruned, by a hash of the session's id, so that an import does not bring it back.
 CREATE TABLE pruned (session INTEGER PRIMARY KEY, events_before INTEGER, output_before INTEGER);
+-- The same for copies in other sessions (see marks_of in store/erasure.hpp).
+CREATE TABLE pruned_marks (mark INTEGER PRIMARY KEY, output_only INTEGER);
 
 -- Each erasure event, with how many events it changed and between which numbers they lie.
 CREATE TABLE erasures (

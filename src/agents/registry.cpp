@@ -115,7 +115,7 @@ bool runs_powershell(const Call& call) {
 
 std::string resume_command(const Session& session) {
   const auto command = facts_of(session.agent).resume_command;
-  const bool id_is_made_up = starts_with_any(session.id, {"run-", "log-"});
+  const bool id_is_made_up = is_made_up_session(session.id) || session.id.starts_with("log-");
   const bool would_be_an_option = session.id.starts_with('-');
   if (command.empty() || id_is_made_up || would_be_an_option) {
     return {};

@@ -40,7 +40,13 @@ bool may_be_advisory(const std::string& path) {
   const bool is_about_the_folder = starts_with_any(name, {"readme", "license", "licence", "notice"});
   const auto dot = name.rfind('.');
   return !is_about_the_folder && !is_special_file(path) &&
-         (dot == npos || listed(name.substr(dot + 1), "csv tsv txt json jsonl ndjson list lst md"));
+         (dot == npos || listed(name.substr(dot + 1), "csv tsv txt json jsonl ndjson list lst md yaml yml"));
+}
+
+// A list in a form that cannot be read here.
+bool may_be_document(const std::string& path) {
+  const auto name = lower(base_name(path));
+  return listed(name.substr(name.rfind('.') + 1), "xlsx xls ods pdf docx html htm xml zip gz");
 }
 
 // What was read for one value of --match.
@@ -57,8 +63,7 @@ public:
     }
     report_problems();
     if (m_packages == 0) {
-      throw Error{"cannot use " + subject, "it names no package",
-                  "give CSV with a column of names, a name@version to a line, or OSV records"};
+      m_list.add_list_without_entries(subject);
     }
   }
 
@@ -69,10 +74,8 @@ private:
       m_problems.push_back(format("{}, {}", subject, problem));
     }
     m_withdrawn += advisory.withdrawn;
-    m_packages += advisory.packages.size();
-    for (auto& package : advisory.packages) {
-      m_list.add(std::move(package));
-    }
+    m_packages += advisory.packages.size() + advisory.unread_entries;
+    m_list.add(std::move(advisory), subject);
   }
 
   void read_folder(const std::string& folder) {
@@ -89,6 +92,9 @@ private:
         read_one(path, path);
       } else {
         m_problems.push_back(format("{} is passed over: its name is not that of a list", path));
+        if (may_be_document(path)) {
+          m_list.add_unread_file();
+        }
       }
     }
   }
@@ -120,6 +126,13 @@ timeline::WatchList read_advisories(const Strings& paths) {
     AdvisoryReader{list}.read(path);
   }
   return list;
+}
+
+void require_entries(const timeline::WatchList& list) {
+  if (!list.lists_without_entries().empty()) {
+    throw Error{"cannot use " + list.lists_without_entries().front(), "it names no package",
+                "give CSV with a column of names, a name@version to a line, or OSV records"};
+  }
 }
 
 } // namespace cmdwake::cli

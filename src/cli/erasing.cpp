@@ -21,12 +21,19 @@ void print_other_copies(Workspace& workspace) {
       render::one_line(format("Out of reach: {}, and the agents' own transcripts and rollouts.", copies)));
 }
 
-// Returns why it failed; empty if it worked.
-std::string compact(store::Writer& writer) {
+// Returns why erased text is still in the files; empty if it is not.
+std::string finish_erasure(store::Writer& writer) {
   try {
-    return writer.compact() ? "" : "another program is reading the store";
+    return writer.finish_erasure(10s) ? "" : "another program is reading the store";
   } catch (const Error& error) {
     return error.what();
+  }
+}
+
+void fail_for(const std::string& obstacle) {
+  if (!obstacle.empty()) {
+    throw Error{"the erased text is still in the store's files", obstacle,
+                "mend that, and run `cmdwake rebuild` to rewrite them"};
   }
 }
 
@@ -43,6 +50,14 @@ bool agreed(Workspace& workspace, const Arguments& arguments, const std::string&
   return false;
 }
 
+void require_earlier_erasures_finished(const Workspace& workspace) {
+  if (store::has_unfinished_erasure(store::Store{workspace.store_file}.database())) {
+    store::Writer writer{workspace.store_file, store::k_command_patience};
+    writer.commit();
+    fail_for(finish_erasure(writer));
+  }
+}
+
 void erase_and_compact(Workspace& workspace, const std::function<std::string(store::Writer&)>& erase) {
   record::Recorder recorder{workspace.store_file, workspace.config, 1s};
   recorder.drain(store::k_command_patience);
@@ -56,7 +71,7 @@ void erase_and_compact(Workspace& workspace, const std::function<std::string(sto
     writer.journal().scan(head, std::numeric_limits<std::int64_t>::max(),
                           [&](const store::JournalRow& row) { erasures.push_back(row.event()); });
     writer.commit();
-    obstacle = compact(writer);
+    obstacle = finish_erasure(writer);
   }
   for (const auto& erasure : erasures) {
     recorder.mirror().send(erasure);
@@ -65,10 +80,7 @@ void erase_and_compact(Workspace& workspace, const std::function<std::string(sto
   recorder.spool().remove_unfinished();
   recorder.drain(store::k_command_patience);
   record::Recorder::Transaction{recorder, store::k_command_patience}.commit(true);
-  if (!obstacle.empty()) {
-    throw Error{"the erased text is still in the store's files", obstacle,
-                "mend that, and run `cmdwake rebuild` to rewrite them"};
-  }
+  fail_for(obstacle);
   workspace.out.line(success);
   print_other_copies(workspace);
   workspace.out.flush();

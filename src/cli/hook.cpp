@@ -68,10 +68,14 @@ int run_hook(const Arguments& arguments) {
     throw Error{"hook", "--tee and --guard both need stdout", "use --guard in a hook, and --tee in a pipe"};
   }
   auto config = load_config();
+  if (arguments.has("--guard")) {
+    review::check_rule_ids(config);
+  }
   std::ranges::for_each(config.problems, note);
 
   // A bad option is reported and fails the hook, but does not cost the event.
-  bool failed = false;
+  // So does a mistake that may have weakened the guard, since agents show only a failed hook's stderr.
+  bool failed = arguments.has("--guard") && config.rules_in_doubt;
   const auto attempt = [&](const auto& step) {
     try {
       step();

@@ -29,7 +29,7 @@ int run_import(const Arguments& arguments) {
   const bool by_default = !arguments.has("PATH");
   const auto wanted = by_default ? agents::log_folders() : arguments.all("PATH");
   auto paths = wanted;
-  std::erase_if(paths, [&](const std::string& path) { return by_default && !is_folder(path); });
+  std::erase_if(paths, [&](const std::string& path) { return by_default && !path_exists(path); });
   auto files = record::files_under(paths);
   std::erase_if(files, [&](const record::LogFile& file) {
     return by_default && !file.is_closed_folder && !agents::has_log_name(file.path);

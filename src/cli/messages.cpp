@@ -41,4 +41,12 @@ bool confirm(std::string_view question) {
   return answer == "y" || answer == "yes";
 }
 
+int status_without_findings(const Strings& doubts) {
+  if (doubts.empty()) {
+    return 0;
+  }
+  note("Could not tell: " + join(doubts, ", and ") + ".");
+  return 3;
+}
+
 } // namespace cmdwake::cli

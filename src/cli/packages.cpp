@@ -105,6 +105,10 @@ public:
       row.match = advisories->match(package);
       auto& matches = row.match == Match::hit ? hits : possibles;
       matches.insert(format("{} {}", package.name, package.version));
+      if (const auto place = advisories->loose_place_of(package);
+          row.match == Match::possible && !place.empty()) {
+        loose_names.insert(format("{} ({})", package.name, place));
+      }
     }
     add(std::move(row));
   }
@@ -147,6 +151,7 @@ public:
   std::size_t only_counted = 0;
   std::set<std::string> hits; // each a name and a version
   std::set<std::string> possibles;
+  std::set<std::string> loose_names; // each with its place in a list
   Strings calls_without_version;
 
 private:
@@ -206,11 +211,32 @@ void note_verdict(const PackageListing& listing, const timeline::WatchList& advi
   }
   note(format("{} and {} possible, of {}.", counted(listing.hits.size(), "hit"), listing.possibles.size(),
               list));
-  if (!listing.possibles.empty()) {
-    note(
-        "Possible means that the version is not known, or that the list gives a range. To test a range, give "
-        "the output of --format cyclonedx to osv-scanner or grype.");
+  if (!listing.loose_names.empty()) {
+    note(format("Possible, because the name stands outside any entry that was understood: {}.",
+                render::first_few({listing.loose_names.begin(), listing.loose_names.end()})));
   }
+  if (listing.possibles.size() > listing.loose_names.size()) {
+    note("Possible means that the version is not known, or that the list gives a range or is unclear about "
+         "versions. To test a range, give the output of --format cyclonedx to osv-scanner or grype.");
+  }
+}
+
+// Why the lack of a match proves nothing.
+Strings doubts_about_match(const timeline::WatchList& advisories, const timeline::InventoryCoverage& coverage,
+                           const Workspace& workspace) {
+  Strings doubts;
+  if (const auto count = advisories.unread_entries(); count > 0) {
+    doubts.push_back(format("{} of the lists could not be read", counted(count, "part")));
+  }
+  for (const auto& ecosystem : coverage.ecosystems_in_doubt) {
+    if (advisories.may_list(ecosystem)) {
+      doubts.push_back(format("not all that was installed from {} is known", ecosystem));
+    }
+  }
+  if (coverage.gaps > 0 || workspace.lacks_spooled_events) {
+    doubts.emplace_back("the record is not complete");
+  }
+  return doubts;
 }
 
 void note_limits(const PackageSearch& search, const PackageListing& listing,
@@ -251,6 +277,9 @@ int run_packages(const Arguments& arguments) {
   const auto installs = timeline::find_installs(question, store, timeline);
   PackageListing listing{search, workspace.out, format_of(arguments), limit};
   const auto coverage = timeline::take_inventory(installs, listing);
+  if (search.advisories() && !listing.found_any) {
+    require_entries(*search.advisories());
+  }
   const auto left_out = listing.finish();
   workspace.out.flush();
 
@@ -264,7 +293,12 @@ int run_packages(const Arguments& arguments) {
     explain_empty("packages", arguments, question, store);
   }
   note_limits(search, listing, coverage);
-  return search.advisories() && listing.found_any ? 1 : 0;
+  if (!search.advisories()) {
+    return 0;
+  }
+  return listing.found_any
+             ? 1
+             : status_without_findings(doubts_about_match(*search.advisories(), coverage, workspace));
 }
 
 } // namespace
@@ -277,8 +311,8 @@ Command packages_command() {
   options.front().repeats = false;
   options.push_back(
       {"--match", "FILE",
-       "Only the packages that this advisory names; exit 1 if there are any. CSV, a package to a "
-       "line, OSV records, a folder of such files, or - for stdin",
+       "Only the packages that this advisory names; exit 1 if there are any, and 3 if that cannot be told. "
+       "CSV, a package to a line, OSV records, a folder of such files, or - for stdin",
        "", true});
   options.push_back({"--all", "", "Also list each package that only a lock file names"});
   return {

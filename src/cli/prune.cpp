@@ -31,6 +31,7 @@ int run_prune(const Arguments& arguments) {
   const auto what = format("{}{} from before {}", output_only ? "the output of " : "",
                            counted(plan.events.size(), "event"), render::date_and_time(before));
   if (plan.events.empty()) {
+    require_earlier_erasures_finished(workspace);
     workspace.out.line(format("There is no {} from before {}.", output_only ? "output" : "event",
                               render::date_and_time(before)));
     return 0;

@@ -92,8 +92,34 @@ std::string failure_for(std::string_view rule_or_severity, const timeline::Summa
                 threshold == Severity::high ? "" : " or higher");
 }
 
+// A gap has no repository, so it counts unless its session is known to have worked only in others.
+std::size_t count_gaps_in_scope(const timeline::Summary& summary, const store::CallFilter& filter,
+                                store::Store& store) {
+  return static_cast<std::size_t>(std::ranges::count_if(summary.gaps, [&](const Gap& gap) {
+    const auto repo = store.tables().session(gap.session).value_or(Session{}).repo;
+    return filter.repo.empty() || repo.empty() || repo == filter.repo ||
+           store.count({.session = gap.session, .repo = filter.repo}) > 0;
+  }));
+}
+
+// Why the lack of a finding proves nothing.
+Strings doubts_about(const Workspace& workspace, std::size_t gaps) {
+  Strings doubts;
+  if (gaps > 0) {
+    doubts.push_back(format("the record has {} in this scope", counted(gaps, "gap")));
+  }
+  if (workspace.lacks_spooled_events) {
+    doubts.emplace_back("events in the spool were left out");
+  }
+  if (workspace.config.rules_in_doubt) {
+    doubts.emplace_back("a mistake in the settings may have cost a rule");
+  }
+  return doubts;
+}
+
 // The exit status for --fail-on.
-int status_for(const Strings& conditions, const timeline::Summary& summary, bool anything_recorded) {
+int status_for(const Strings& conditions, const timeline::Summary& summary, bool anything_recorded,
+               const Strings& doubts) {
   Strings failures;
   for (const auto& condition : conditions) {
     add_unique(failures, failure_for(condition, summary));
@@ -106,7 +132,7 @@ int status_for(const Strings& conditions, const timeline::Summary& summary, bool
     note("Failing: nothing was recorded in this scope, so nothing could be checked.");
     return 1;
   }
-  return 0;
+  return status_without_findings(doubts);
 }
 
 // A muted rule finds nothing, so the check would always pass.
@@ -281,7 +307,8 @@ int run_review(const Arguments& arguments) {
     return 0;
   }
   const bool anything_recorded = summary.calls > 0 || timeline::was_recorded(question.filter, store);
-  return status_for(conditions, summary, anything_recorded);
+  const auto doubts = doubts_about(workspace, count_gaps_in_scope(summary, question.filter, store));
+  return status_for(conditions, summary, anything_recorded, doubts);
 }
 
 } // namespace
@@ -294,7 +321,8 @@ Command review_command() {
   }
   options.insert(options.end(),
                  {{"--fail-on", "SEVERITY|RULE",
-                   "Exit 1 if nothing was recorded, or for a finding this severe or worse, or of this rule",
+                   "Exit 1 if nothing was recorded, or for a finding this severe or worse, or of this rule; "
+                   "3 if the record has a gap or a rule is broken",
                    conditions, true, "", own_rule_ids},
                   {"--html", "FILE", "Write the review as one page that needs nothing else"}});
   return {"review",

@@ -42,7 +42,7 @@ std::vector<std::string_view> secrets_in(std::string_view input) {
   const auto text = trim(without_byte_order_mark(input));
   const bool has_usable_size = text.size() >= k_shortest && text.size() <= k_longest;
   const bool is_text = is_utf8(text) && !contains(text, '\0');
-  const bool is_part_of_mask = contains("[redacted:scrubbed]", text);
+  const bool is_part_of_mask = contains("[redacted:scrubbed]", lower(text));
   if (!has_usable_size || !is_text || is_part_of_mask) {
     throw Error{"cannot scrub that",
                 format("the secret must be UTF-8 text of {} to {} bytes, and no part of a mask", k_shortest,
@@ -64,13 +64,15 @@ int run_scrub(const Arguments& arguments) {
   const auto input = read_secret();
   const auto texts = secrets_in(input);
   std::vector<redact::Scrubbed> secrets;
+  std::vector<Pattern> searches; // as `query` makes them
   for (const auto text : texts) {
     std::ranges::move(redact::forms_of(text), std::back_inserter(secrets));
+    searches.emplace_back(text, Pattern::Syntax::literal, Pattern::Case::blind_unless_capital);
   }
   const store::Edit edit = [&](Event& event) {
     bool found = redact::scrub(event, secrets);
-    for (const auto text : texts) {
-      found |= redact::scrub_beside_cuts(event, text);
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      found |= redact::scrub_as_searched(event, texts[i], searches[i]);
     }
     return found;
   };

@@ -13,8 +13,9 @@ using render::Style;
 // What came of comparing the store with things kept outside it: anchors, mirrors and exports.
 struct Outside {
   Strings faults;
-  Strings warnings;
+  Strings erasures; // of what they vouch for
   Strings notes;
+  bool erasures_accepted = false;
   Seq vouched = 0; // they prove that the events up to this one are unchanged
 };
 
@@ -31,10 +32,10 @@ std::string describe(const record::Comparison& found, const std::string& path) {
 }
 
 // An erasure excuses a change to older events, yet anyone who can write the store can add one.
-void warn_of_erasures(const std::vector<store::ErasureNote>& erasures, Seq anchor, Strings& warnings) {
+void add_erasures_after(const std::vector<store::ErasureNote>& erasures, Seq anchor, Strings& found) {
   for (const auto& erasure : erasures) {
     if (erasure.last_seq > anchor && erasure.first_changed <= anchor) {
-      add_unique(warnings,
+      add_unique(found,
                  format("the erasure in event {} is newer than the head {}, and changed events that it "
                         "vouches for, from event {} on. If nobody meant to scrub or prune at {}, the "
                         "record has been tampered with.",
@@ -45,13 +46,13 @@ void warn_of_erasures(const std::vector<store::ErasureNote>& erasures, Seq ancho
 
 Outside check_outside(const Arguments& arguments, const std::vector<store::ChainHead>& anchors,
                       const store::Verdict& verdict, store::Store& store) {
-  Outside result;
+  Outside result{.erasures_accepted = arguments.has("--accept-erasures")};
   for (const auto& anchor : anchors) {
     const auto fault = store::check_head(store, anchor);
     if (fault.empty()) {
       result.notes.push_back(format("The chain passes through the anchor at event {}.", anchor.seq));
       result.vouched = std::max(result.vouched, anchor.seq);
-      warn_of_erasures(verdict.erasures, anchor.seq, result.warnings);
+      add_erasures_after(verdict.erasures, anchor.seq, result.erasures);
     } else {
       result.faults.push_back("by the anchor, " + fault);
     }
@@ -61,11 +62,11 @@ Outside check_outside(const Arguments& arguments, const std::vector<store::Chain
     result.faults.insert(result.faults.end(), found.faults.begin(), found.faults.end());
     result.notes.push_back(describe(found, path));
     if (found.erased > 0) {
-      result.warnings.push_back(format("{} holds more than the store of {}. Read there what was erased.",
+      result.erasures.push_back(format("{} holds more than the store of {}. Read there what was erased.",
                                        path, counted(found.erased, "event")));
     }
     result.vouched = std::max(result.vouched, found.vouched);
-    warn_of_erasures(verdict.erasures, found.vouched, result.warnings);
+    add_erasures_after(verdict.erasures, found.vouched, result.erasures);
   }
   return result;
 }
@@ -85,6 +86,10 @@ std::string unproved(Seq vouched, Seq last) {
 }
 
 std::string next_step(const store::Verdict& verdict, const Outside& outside) {
+  if (verdict.faults.empty() && outside.faults.empty()) {
+    return "If you know that these erasures were meant, add --accept-erasures, and keep the new head. Anyone "
+           "who can write the store can disguise a change as one.";
+  }
   if (verdict.journal_sound && outside.faults.empty()) {
     return "The journal itself is sound. Keep a copy (`cmdwake export --sqlite FILE`), then "
            "`cmdwake rebuild` derives the rest again.";
@@ -107,7 +112,8 @@ std::vector<store::ChainHead> anchors_of(const Arguments& arguments) {
 }
 
 bool is_sound(const store::Verdict& verdict, const Outside& outside) {
-  return verdict.faults.empty() && outside.faults.empty();
+  return verdict.faults.empty() && outside.faults.empty() &&
+         (outside.erasures.empty() || outside.erasures_accepted);
 }
 
 void print_result(render::Terminal& out, const store::Verdict& verdict, const Outside& outside,
@@ -119,8 +125,8 @@ void print_result(render::Terminal& out, const store::Verdict& verdict, const Ou
   for (const auto& fault : outside.faults) {
     out.paragraph("FAILED: ", one_line(fault), Style::red);
   }
-  for (const auto& warning : outside.warnings) {
-    out.paragraph("WARNING: ", one_line(warning), Style::red);
+  for (const auto& erasure : outside.erasures) {
+    out.paragraph(outside.erasures_accepted ? "WARNING: " : "FAILED: ", one_line(erasure), Style::red);
   }
   if (sound) {
     const std::string_view checked =
@@ -129,7 +135,7 @@ void print_result(render::Terminal& out, const store::Verdict& verdict, const Ou
                  : "The file, the chain, the output, the derived tables and the search index agree.";
     const auto events = counted(static_cast<std::uint64_t>(verdict.head.seq), "event");
     out.paragraph("", format("OK: {}. {}", events, checked),
-                  outside.warnings.empty() ? Style::green : Style::plain);
+                  outside.erasures.empty() ? Style::green : Style::plain);
   }
   if (verdict.head.seq > 0 || sound) {
     out.line("Head: " + verdict.head.text());
@@ -185,7 +191,8 @@ Command verify_command() {
           "follows from the journal, and prints the chain's head. "
           "A cut tail or a chain made anew shows only against a head or a copy that was kept elsewhere.",
           {{"--anchor", "SEQ:HASH", "A head that was noted earlier", "", true},
-           {"--against", "FILE", "A mirror or an export, or - for stdin", "", true}},
+           {"--against", "FILE", "A mirror or an export, or - for stdin", "", true},
+           {"--accept-erasures", "", "Only warn if a scrub or a prune has changed what those vouch for"}},
           {"cmdwake verify", "cmdwake verify --against ci-job.jsonl"},
           run_verify};
 }

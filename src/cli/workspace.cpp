@@ -12,8 +12,8 @@ namespace cmdwake::cli {
 namespace {
 
 // Tells of spooled events that the command will not see. If the spool was `drained`, the events in it came
-// after the command began, and are not worth a word.
-void note_backlog(const std::string& store_file, bool drained) {
+// after the command began, and are not worth a word. Returns whether there are any.
+bool note_backlog(const std::string& store_file, bool drained) {
   try {
     const auto backlog = store::Spool{store_file}.backlog();
     if (backlog.events > 0 && !drained) {
@@ -24,8 +24,10 @@ void note_backlog(const std::string& store_file, bool drained) {
       note(format("Left out {} in {} that cannot be read; another user or a later release wrote there.",
                   counted(backlog.unreadable_files, "file"), store::spool_folder(store_file)));
     }
+    return (backlog.events > 0 && !drained) || backlog.unreadable_files > 0;
   } catch (const Error& error) {
     report(error);
+    return true;
   }
 }
 
@@ -33,9 +35,7 @@ void note_backlog(const std::string& store_file, bool drained) {
 
 Workspace::Workspace(const Arguments& arguments)
     : config(load_config()), store_file(store_path(arguments.text("--db"))) {
-  for (const auto& problem : review::problems_with_rules(config)) {
-    config.problems.push_back(problem);
-  }
+  review::check_rule_ids(config);
   for (const auto& problem : config.problems) {
     note(problem);
   }
@@ -53,7 +53,7 @@ Workspace::Workspace(const Arguments& arguments)
   } catch (const Error&) {
     drained = false; // the store may still be readable; if not, the command will say why
   }
-  note_backlog(store_file, drained);
+  lacks_spooled_events = note_backlog(store_file, drained);
 }
 
 void Workspace::require_store() const {

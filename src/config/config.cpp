@@ -13,17 +13,22 @@ namespace cmdwake {
 namespace {
 
 Strings list_of(Json value) {
-  if (!value.is_array() || value.texts().size() != value.items().size()) {
+  if (!value.is_array() || value.texts().size() != value.size()) {
     throw std::invalid_argument{R"(it must be a list of strings, such as ["one", "two"])"};
   }
   return value.texts();
+}
+
+// Between double quotes TOML reads \b as a backspace, which nobody means in a pattern.
+Pattern pattern_of(std::string_view text) {
+  return {replace_all(text, "\b", "\\b"), Pattern::Syntax::regex, Pattern::Case::exact};
 }
 
 void read_patterns(const Strings& patterns, Config& config) {
   Strings invalid; // by number, since a pattern may spell out a secret
   for (std::size_t i = 0; i < patterns.size(); ++i) {
     try {
-      config.secret_patterns.emplace_back(patterns[i], Pattern::Syntax::regex, Pattern::Case::exact);
+      config.secret_patterns.push_back(pattern_of(patterns[i]));
     } catch (const Error&) {
       invalid.push_back(std::to_string(i + 1));
     }
@@ -35,12 +40,6 @@ void read_patterns(const Strings& patterns, Config& config) {
 }
 
 OwnRule rule_of(Json table, const std::vector<OwnRule>& earlier) {
-  for (const auto& [key, value] : table.members()) {
-    if (!listed(key, "id severity pattern message") || !value.is_string()) {
-      throw std::invalid_argument{
-          format("cannot use \"{}\": a rule has the strings id, severity, pattern and message", key)};
-    }
-  }
   const std::string id{table["id"].text()};
   const auto is_id_character = [](char c) { return is_lower(c) || is_digit(c) || c == '-' || c == '_'; };
   if (id.empty() || id[0] == '-' || !std::ranges::all_of(id, is_id_character) ||
@@ -59,10 +58,30 @@ OwnRule rule_of(Json table, const std::vector<OwnRule>& earlier) {
   }
   const auto message = table["message"].text();
   try {
-    return {id, severity, Pattern{table["pattern"].text(), Pattern::Syntax::regex, Pattern::Case::exact},
+    return {id, severity, pattern_of(table["pattern"].text()),
             message.empty() ? "matches the rule " + id : std::string{message}};
   } catch (const Error& error) {
     throw std::invalid_argument{format("{}; {}", error.what(), error.remedy())};
+  }
+}
+
+// Whether a setting that cannot be used may have been meant as a rule, or for the guard.
+bool may_be_for_rules(std::string_view key, Json value) {
+  const bool is_table = value.is_object() || value.at(0).is_object();
+  return is_table || (key != "muted_rules" && contains_any(lower(key), {"rule", "guard"})) ||
+         listed(key, "id severity pattern");
+}
+
+// In TOML, a setting that is written below a rule belongs to that rule. The rule applies all the same.
+void check_keys_of_rule(Json table, std::string_view name, Strings& faults, Config& config) {
+  for (const auto& [key, value] : table.members()) {
+    if (!listed(key, "id severity pattern message") || !value.is_string()) {
+      faults.push_back(format("rule {}: cannot use \"{}\": a rule has the strings id, severity, pattern and "
+                              "message, and other settings must stand above the first rule",
+                              name, key));
+      config.protection_in_doubt |= listed(key, "secret_patterns mirror");
+      config.rules_in_doubt |= may_be_for_rules(key, value);
+    }
   }
 }
 
@@ -74,15 +93,16 @@ void read_rules(Json tables, Config& config) {
   std::size_t number = 0;
   for (const auto table : tables.items()) {
     ++number;
+    const auto id = table["id"].text();
+    const auto name = id.empty() ? std::to_string(number) : format("\"{}\"", id);
+    check_keys_of_rule(table, name, faults, config);
     try {
       config.rules.push_back(rule_of(table, config.rules));
     } catch (const std::invalid_argument& error) {
-      const auto id = table["id"].text();
-      const auto name = id.empty() ? std::to_string(number) : format("\"{}\"", id);
       faults.push_back(format("rule {}: {}", name, error.what()));
+      add_unique(config.broken_rules, id);
+      config.rules_in_doubt = true;
     }
-    // In TOML, a setting that is written below a rule belongs to that rule.
-    config.protection_in_doubt |= static_cast<bool>(table.any({"secret_patterns", "mirror"}));
   }
   if (!faults.empty()) {
     throw std::invalid_argument{join(faults, "; ") + "; the other rules apply"};
@@ -131,6 +151,8 @@ void read_settings(Json settings, const std::string& path, Config& config) {
     } catch (const std::invalid_argument& error) {
       config.problems.push_back(format("{}: cannot use \"{}\": {}", path, key, error.what()));
       config.protection_in_doubt |= may_be_for_protection(key, value);
+      const bool was_judged_rule_by_rule = key == "rules" && value.is_array();
+      config.rules_in_doubt |= !was_judged_rule_by_rule && may_be_for_rules(key, value);
     }
   }
 }
@@ -159,6 +181,7 @@ Config parse_config(std::string_view text, const std::string& path) {
         rest.root().size() == 0 ? "no setting applies" : "only the other lines apply";
     config.problems.push_back(format("{}; {} until you {}", error.what(), effect, error.remedy()));
     config.protection_in_doubt = true;
+    config.rules_in_doubt = true;
     read_settings(rest.root(), path, config);
   }
   return config;
@@ -175,12 +198,15 @@ Config load_config() {
   if (errno == ENOENT || errno == ENOTDIR) {
     return {};
   }
-  return {.problems = {os_error("cannot read " + path).what()}, .protection_in_doubt = true};
+  return {.problems = {os_error("cannot read " + path).what()},
+          .protection_in_doubt = true,
+          .rules_in_doubt = true};
 }
 
 Strings own_rule_ids() {
-  Strings ids;
-  for (const auto& rule : load_config().rules) {
+  const auto config = load_config();
+  auto ids = config.broken_rules;
+  for (const auto& rule : config.rules) {
     ids.push_back(rule.id);
   }
   return ids;

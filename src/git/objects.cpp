@@ -42,10 +42,17 @@ void Objects::look_up(const Strings& names) {
   if (asked.empty()) {
     return;
   }
-  const auto output = ask({"cat-file", "--batch-check", "--buffer"}, std::move(input));
-  const auto lines = split(output, '\n');
-  for (std::size_t i = 0; i < std::min(lines.size(), asked.size()); ++i) {
-    *asked[i] = object_in(lines[i]);
+  const auto output = ask({"cat-file", "--batch-check", "--buffer", "--follow-symlinks"}, std::move(input));
+  std::string_view rest = output;
+  for (auto* object : asked) {
+    const auto line = before(rest, "\n");
+    rest = after(rest, "\n");
+    *object = object_in(line);
+    // For a link that leads to no file of the commit, a text of the stated size follows.
+    const auto size = whole_integer(after(line, " "));
+    if (size && listed(before(line, " "), "symlink dangling loop notdir")) {
+      rest.remove_prefix(std::min(static_cast<std::size_t>(*size) + 1, rest.size()));
+    }
   }
 }
 
@@ -79,8 +86,10 @@ void Objects::read(const std::vector<const Object*>& files,
   }
 }
 
-std::vector<Objects::Revision> Objects::revisions_of(const std::string& path) {
-  const auto output = ask({"rev-list", "--all", "--reverse", "--topo-order", "--format=%H %at", "--", path});
+std::vector<Objects::Revision> Objects::revisions_of(const Strings& paths) {
+  Strings arguments{"rev-list", "--all", "--reverse", "--topo-order", "--format=%H %at", "--"};
+  arguments.insert(arguments.end(), paths.begin(), paths.end());
+  const auto output = ask(arguments);
   std::vector<Revision> revisions;
   for (const auto line : split(output, '\n')) {
     const auto hash = before(line, " ");

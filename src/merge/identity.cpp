@@ -48,6 +48,9 @@ bool has_same_arguments(const Event& one, const Event& other) {
 }
 
 bool tells_of_same_call(const Event& stored, const Event& incoming) {
+  if (is_better_reading(incoming, stored)) {
+    return false;
+  }
   if (stored.outcome != incoming.outcome || stored.exit_code != incoming.exit_code) {
     return false;
   }
@@ -79,7 +82,7 @@ Precedent precedent_for(const Event& event, const std::vector<Recorded>& events)
   Precedent precedent;
   for (const auto& [seq, earlier] : events) {
     precedent.names_an_action |= !earlier.tool.empty();
-    precedent.same_action |= same_action(earlier, event);
+    precedent.same_action |= same_action(earlier, event) || is_better_reading(event, earlier);
     if (earlier.route == event.route) {
       const bool still_runs = earlier.background && earlier.outcome == Outcome::unknown;
       precedent.started |= earlier.kind == EventKind::call_started;
@@ -119,8 +122,19 @@ bool may_be_same_text(std::string_view one, std::string_view other) {
   return one == other || could_have_become(one, other) || could_have_become(other, one);
 }
 
+std::string comparable_tool(std::string_view tool) {
+  return replace_all(tool, ".", "");
+}
+
+bool is_better_reading(const Event& later, const Event& earlier) {
+  const bool is_same_record = is_unique_id(later.call) && later.kind == earlier.kind &&
+                              later.route == earlier.route && later.tool == earlier.tool &&
+                              stated_time(later) == stated_time(earlier);
+  return earlier.tool_kind == ToolKind::other && later.tool_kind != ToolKind::other && is_same_record;
+}
+
 bool same_action(const Event& one, const Event& other) {
-  return !one.tool.empty() && one.tool == other.tool &&
+  return !one.tool.empty() && comparable_tool(one.tool) == comparable_tool(other.tool) &&
          may_be_same_text(trim(one.command), trim(other.command)) &&
          may_be_same_text(first_target_name(one), first_target_name(other));
 }

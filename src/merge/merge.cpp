@@ -1,5 +1,6 @@
 #include "cmdwake/merge/merge.hpp"
 
+#include "cmdwake/merge/identity.hpp"
 #include "cmdwake/shell/invocation.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/path.hpp"
@@ -47,8 +48,9 @@ void merge_context(const Events& events, Call& call) {
   call.turn = turn_number(first_known(events, &Event::turn));
   call.sandbox = first_known(events, &Event::sandbox);
 
-  const auto streams_last =
-      sorted_by(events, [](const Event& event) { return traits_of(event.route).from_stream; });
+  const auto streams_last = sorted_by(events, [](const Event& event) {
+    return std::pair{traits_of(event.route).from_stream, is_made_up_session(event.session)};
+  });
   call.session = first_known(streams_last, &Event::session);
 
   const auto by_route =
@@ -257,7 +259,12 @@ Call merge_call(const std::vector<Recorded>& recorded) {
   Call call;
   Events events;
   for (const auto& one : recorded) {
-    events.push_back(&one);
+    const auto replaces_it = [&](const Recorded& other) {
+      return !other.event.repeats.empty() && is_better_reading(other.event, one.event);
+    };
+    if (std::ranges::none_of(recorded, replaces_it)) {
+      events.push_back(&one);
+    }
     call.events.push_back(one.seq);
     add_unique(call.sources, name_of(one.event.route));
   }

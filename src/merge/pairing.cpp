@@ -201,7 +201,7 @@ std::int64_t bucket_of(const Call& call) {
   constexpr std::int64_t k_low_bits = (std::int64_t{1} << 44U) - 1;
   const auto session_hash = numeric_fingerprint({call.session});
   const auto action_hash =
-      numeric_fingerprint({call.agent, call.session, call.tool, comparable_action(call)});
+      numeric_fingerprint({call.agent, call.session, comparable_tool(call.tool), comparable_action(call)});
   return (session_hash & ~k_low_bits) | (action_hash & k_low_bits);
 }
 

@@ -1,6 +1,7 @@
 #include "document.hpp"
 
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/unicode.hpp"
 
 #include <nlohmann/json.hpp>
@@ -8,6 +9,8 @@
 
 namespace cmdwake::packages {
 namespace {
+
+constexpr std::size_t k_max_depth = 128;
 
 // Follows a parser through maps and lists, and tells the visitor where each value stands.
 class Position {
@@ -35,7 +38,6 @@ public:
   }
 
   void open(bool is_list) {
-    constexpr std::size_t k_max_depth = 128;
     if (m_levels.size() == k_max_depth) {
       throw Malformed{format("it is nested more than {} deep", k_max_depth)};
     }
@@ -84,7 +86,10 @@ public:
   }
 
   bool parse_error(std::size_t offset, const std::string& /*token*/, const std::exception& /*error*/) const {
-    throw Malformed{format("line {} is not JSON", std::ranges::count(m_text.substr(0, offset), '\n') + 1)};
+    const auto read =
+        m_text.substr(0, std::max<std::size_t>(offset, 1) - 1); // `offset` is after the wrong byte
+    const auto line = static_cast<std::size_t>(std::ranges::count(read, '\n')) + 1;
+    throw Malformed{format("line {} is not JSON", line), line};
   }
 
 private:
@@ -127,9 +132,16 @@ public:
   YamlEvents& operator=(const YamlEvents&) = delete;
 
   yaml_event_type_t next() {
+    const bool starts_document = m_event.type == YAML_DOCUMENT_START_EVENT;
     yaml_event_delete(&m_event);
     if (yaml_parser_parse(&m_parser, &m_event) == 0) {
-      throw Malformed{format("line {} does not parse", m_parser.problem_mark.line + 1)};
+      // A line without a colon is noticed only at the next.
+      const bool lacks_colon = m_parser.problem != nullptr && contains(m_parser.problem, "expected ':'");
+      throw malformed_at(lacks_colon ? m_parser.context_mark : m_parser.problem_mark);
+    }
+    // At the top, such a line passes for a whole document.
+    if (starts_document && !scalar().empty()) {
+      throw malformed_at(m_event.start_mark);
     }
     return m_event.type;
   }
@@ -142,9 +154,67 @@ public:
     return {reinterpret_cast<const char*>(m_event.data.scalar.value), m_event.data.scalar.length};
   }
 
+  bool is_null() const {
+    return m_event.type == YAML_SCALAR_EVENT && m_event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           (scalar().empty() || listed(scalar(), "null ~"));
+  }
+
 private:
+  static Malformed malformed_at(const yaml_mark_t& mark) {
+    return {format("line {} does not parse", mark.line + 1), mark.line + 1};
+  }
+
   yaml_parser_t m_parser{};
   yaml_event_t m_event{};
+};
+
+// Starts inside the array of the documents.
+class JsonFromYaml {
+public:
+  void open(std::string_view brackets) {
+    const bool is_key = start_value();
+    if (is_key || m_levels.size() > k_max_depth) {
+      throw Malformed{"it is nested as no record is"};
+    }
+    text += brackets.front();
+    m_levels.push_back({.closer = brackets.back()});
+  }
+
+  void close() {
+    text += m_levels.back().closer;
+    m_levels.pop_back();
+  }
+
+  void add(std::string_view scalar, bool is_null) {
+    const bool is_key = start_value();
+    if (is_null && !is_key) {
+      text += "null";
+    } else {
+      append_json_string(text, scalar);
+    }
+  }
+
+  std::string text = "[";
+
+private:
+  struct Level {
+    char closer = ']';
+    std::size_t values = 0; // a map's keys count too
+  };
+
+  // Writes the sign in front of the next value, and returns whether that is a key.
+  bool start_value() {
+    auto& level = m_levels.back();
+    const bool is_in_map = level.closer == '}';
+    const bool is_key = is_in_map && level.values % 2 == 0;
+    if (level.values > 0) {
+      text += is_in_map && !is_key ? ':' : ',';
+    }
+    ++level.values;
+    return is_key;
+  }
+
+  std::vector<Level> m_levels{Level{}};
 };
 
 } // namespace
@@ -170,6 +240,28 @@ void walk_yaml(std::string_view text, const VisitValue& visit) {
       position.value(events.scalar());
     }
   }
+}
+
+std::string yaml_as_json(std::string_view text) {
+  YamlEvents events{text};
+  JsonFromYaml json;
+  for (auto type = events.next(); type != YAML_STREAM_END_EVENT; type = events.next()) {
+    switch (type) {
+    case YAML_MAPPING_START_EVENT: json.open("{}"); break;
+    case YAML_SEQUENCE_START_EVENT: json.open("[]"); break;
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT: json.close(); break;
+    case YAML_SCALAR_EVENT: json.add(events.scalar(), events.is_null()); break;
+    case YAML_ALIAS_EVENT: json.add("an alias", false); break;
+    default: break;
+    }
+  }
+  json.close();
+  return std::move(json.text);
+}
+
+std::string with_line_feeds(std::string_view text) {
+  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
 std::string_view checked_text(std::string_view bytes) {

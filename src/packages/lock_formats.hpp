@@ -6,6 +6,14 @@
 
 namespace cmdwake::packages {
 
+// "flask" in "flask[async]>=3", and "serde" in Cargo's "serde 1.0.0 (registry+...)".
+std::string leading_name(std::string_view requirement);
+// Throws past the limit.
+void add_locked(std::vector<LockedPackage>& packages, LockedPackage package);
+void add_odd_line(LockFile& lock, std::string problem);
+
+LockFile read_requirements(std::string_view text);
+LockFile read_go_mod(std::string_view text);
 LockFile read_npm_lock(std::string_view text);
 LockFile read_pnpm_lock(std::string_view text);
 LockFile read_yarn_lock(std::string_view text);

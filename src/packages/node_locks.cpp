@@ -58,9 +58,9 @@ void read_npm_folder(Keys keys, std::string_view value, std::vector<LockedPackag
   if (keys.size() == 2) {
     const auto modules = keys[1].rfind(k_modules);
     if (modules == npos) {
-      packages.push_back({.name = std::string{base_name(keys[1])}, .local = true});
+      add_locked(packages, {.name = std::string{base_name(keys[1])}, .local = true});
     } else {
-      packages.push_back({.name = keys[1].substr(modules + k_modules.size())});
+      add_locked(packages, {.name = keys[1].substr(modules + k_modules.size())});
     }
     return;
   }
@@ -95,7 +95,7 @@ public:
     if (fields.empty()) {
       m_open.resize(depth);
       m_open.back() = packages.size();
-      packages.push_back({.name = keys.back()});
+      add_locked(packages, {.name = keys.back()});
       return;
     }
     auto& package = packages[m_open[depth - 1]];
@@ -141,37 +141,47 @@ std::string pnpm_dependency(std::string_view key, std::string_view value, bool h
   return package_of_pnpm_key(value, has_slash_before_version).name;
 }
 
-// The package that an entry's heading names, as in `"a@^1.0.0", a@^1.1.0:` or `"old@npm:ms@2.0.0":`.
-LockedPackage package_of_yarn_heading(std::string_view heading) {
-  const auto spec = replace_all(before(heading, ","), "\"", "");
-  const auto [name, wanted] = split_at_sign(spec);
-  const bool is_project = wanted == "workspace:.";
-  return {.name = is_project ? std::string{} : real_name(name, wanted), .local = is_folder_reference(wanted)};
+// The package that an entry's heading names, as in `"a@^1.0.0", a@^1.1.0:`. One of its names may be an alias,
+// as in `"old@npm:ms@2.0.0"`. Only yarn 1 also writes `"old@npm:ms"`; later ones mean a tag by that.
+LockedPackage package_of_yarn_heading(std::string_view heading, bool is_classic) {
+  const auto specs = replace_all(heading, "\"", "");
+  const auto [name, wanted] = split_at_sign(before(specs, ","));
+  LockedPackage package{.name = std::string{wanted == "workspace:." ? "" : name},
+                        .local = is_folder_reference(wanted)};
+  const auto target = before(after(specs, "@npm:"), ",");
+  const auto [real, range] = split_at_sign(target);
+  if (!real.empty() && (is_classic || !range.empty())) {
+    package.name = real;
+  }
+  return package;
 }
 
 // Yarn 1 has a format of its own, which only looks like YAML.
 LockFile read_classic_yarn_lock(std::string_view text) {
   LockFile lock;
-  std::size_t number = 0;
-  for (const auto line : split(text, '\n')) {
-    ++number;
+  for (std::size_t number = 1; !text.empty(); text = after(text, "\n"), ++number) {
+    const auto line = before(text, "\n");
     const auto content = trim(line);
     if (content.empty() || content.starts_with('#')) {
       continue;
     }
     const bool is_heading = !is_space(line[0]) && content.ends_with(':');
     if (is_heading) {
-      lock.packages.push_back(package_of_yarn_heading(content.substr(0, content.size() - 1)));
+      add_locked(lock.packages, package_of_yarn_heading(content.substr(0, content.size() - 1), true));
       continue;
     }
     if (!is_space(line[0]) || lock.packages.empty()) {
-      throw Malformed{format("line {} does not parse", number)};
+      add_odd_line(lock, format("line {} does not parse", number));
+      continue;
     }
     const auto plain = replace_all(content, "\"", "");
     const auto key = before(plain, " ");
     if (line.starts_with("    ")) {
       lock.packages.back().needs.push_back(real_name(key, after(plain, " ")));
     } else if (key == "version") {
+      if (auto other = lock.packages.back(); !other.version.empty()) { // as between the marks of a merge
+        add_locked(lock.packages, std::move(other));
+      }
       set_resolution(lock.packages.back(), trim(after(plain, " ")));
     }
   }
@@ -229,7 +239,7 @@ LockFile read_pnpm_lock(std::string_view text) {
   require_mark(version.has_value(), "lockfileVersion");
   LockFile lock;
   for (auto& entry : by_key) {
-    lock.packages.push_back(std::move(entry.second));
+    add_locked(lock.packages, std::move(entry.second));
   }
   return lock;
 }
@@ -244,11 +254,14 @@ LockFile read_yarn_lock(std::string_view text) {
       return;
     }
     if (keys.size() == 1) {
-      lock.packages.push_back(package_of_yarn_heading(keys[0]));
+      add_locked(lock.packages, package_of_yarn_heading(keys[0], false));
     } else if (lock.packages.empty()) {
       return;
     } else if (keys.size() == 2 && keys[1] == "version") {
       set_resolution(lock.packages.back(), value);
+    } else if (keys.size() == 2 && keys[1] == "resolution" &&
+               split_at_sign(value).second.starts_with("npm:")) {
+      lock.packages.back().name = split_at_sign(value).first;
     } else if (keys.size() == 3 && listed(keys[1], k_dependency_keys)) {
       lock.packages.back().needs.push_back(real_name(keys[2], value));
     }
@@ -268,7 +281,7 @@ LockFile read_bun_lock(std::string_view text) {
     }
     if (keys.size() == 3 && keys[2] == "0") {
       const auto [name, resolution] = split_at_sign(value);
-      lock.packages.push_back({.name = std::string{name}});
+      add_locked(lock.packages, {.name = std::string{name}});
       set_resolution(lock.packages.back(), resolution);
     } else if (keys.size() == 5 && listed(keys[3], k_dependency_keys) && !lock.packages.empty()) {
       lock.packages.back().needs.push_back(real_name(keys[4], value));

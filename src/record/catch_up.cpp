@@ -32,7 +32,7 @@ std::vector<Event> take_saved_events(sources::Reader& reader) {
   return events;
 }
 
-std::vector<Event> take_prepared_events(sources::Reader& reader, const Recorder& recorder, Placer& placer) {
+std::vector<Event> take_prepared_events(sources::Reader& reader, Recorder& recorder, Placer& placer) {
   auto events = take_saved_events(reader);
   for (auto& event : events) {
     event.optional = true;

@@ -39,14 +39,14 @@ Kind compare_values(Json stored, Json copy, bool copy_was_shortened) {
   if (!stored.is_array()) {
     return stored.dump() == copy.dump() ? Kind::none : Kind::changed;
   }
-  const auto kept = stored.items();
-  const auto sent = copy.items();
-  if (sent.size() > kept.size() || (sent.size() < kept.size() && !copy_was_shortened)) {
+  const auto sent_count = copy.is_array() ? copy.size() : 0;
+  if (sent_count > stored.size() || (sent_count < stored.size() && !copy_was_shortened)) {
     return Kind::changed;
   }
   auto worst = Kind::none;
-  for (std::size_t i = 0; i < sent.size(); ++i) {
-    worst = std::max(worst, compare_values(kept[i], sent[i], false));
+  auto kept = stored.items().begin();
+  for (const auto sent : copy.items()) {
+    worst = std::max(worst, compare_values(*kept++, sent, false));
   }
   return worst;
 }

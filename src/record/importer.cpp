@@ -47,6 +47,11 @@ struct LogReading {
     if (const auto changes = File::open_regular(real_path(log.path) + "-wal"); !state.empty() && changes) {
       state += state_of(changes); // a database's newest rows are in its write-ahead log
     }
+    for (const auto& part : state.empty() ? Strings{} : agents::rest_of_log(log.path)) {
+      const auto its_file = File::open_regular(part);
+      state = fingerprint(
+          {state, part, its_file ? format("{} {}", its_file.size(), rfc3339(its_file.modified())) : ""});
+    }
     if (!state.empty() && before(stored_state, " ") == state) {
       return;
     }

@@ -3,6 +3,7 @@
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/record/log_files.hpp"
 #include "cmdwake/store/database.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
 namespace cmdwake::record {
@@ -71,7 +72,20 @@ private:
     auto rows = on_log(m_database.path(), [&] { return m_database.query(queries.records, session, since); });
     Time changed;
     std::string_view record;
-    while (on_log(m_database.path(), [&] { return rows.next(changed, record); })) {
+    // A damaged page costs the rest of its session, but not the sessions after it.
+    const auto next_row = [&] {
+      try {
+        return rows.next(changed, record);
+      } catch (const store::StoreError& error) {
+        if (error.kind() != store::StoreError::Kind::damaged) {
+          throw;
+        }
+        m_reader.report(
+            format("the database is damaged, so the session {} could not be read in full", session));
+        return false;
+      }
+    };
+    while (on_log(m_database.path(), next_row)) {
       m_latest = std::max(m_latest, std::optional{changed});
       if (!pass_on(record)) {
         return false;

@@ -1,6 +1,7 @@
 #include "cmdwake/record/recorder.hpp"
 
 #include "cmdwake/record/head_moves.hpp"
+#include "cmdwake/review/installs.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/format.hpp"
 
@@ -18,6 +19,16 @@ std::vector<redact::Scrubbed> scrubbed_from(const std::string& store) {
   return redact::load_scrubbed(store::scrubbed_file(store)).value_or(std::vector<redact::Scrubbed>{});
 }
 
+// A hook must not do work that grows with the store, so a larger one waits for a command that is typed.
+void finish_small_erasure(store::Writer& writer) {
+  constexpr std::int64_t k_small_store = std::int64_t{16} << 20U;
+  try {
+    writer.finish_erasure(0ms, k_small_store);
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+    // The events are stored, and the next writer tries again.
+  }
+}
+
 Event gap_in(const Event& call, std::string_view kind, std::string reason) {
   return {.key = fingerprint({kind, call.session, call.run, call.call}),
           .time = call.time,
@@ -30,25 +41,33 @@ Event gap_in(const Event& call, std::string_view kind, std::string reason) {
 } // namespace
 
 Recorder::Recorder(std::string store, const Config& config, Duration mirror_patience)
-    : m_store(std::move(store)), m_redactor(config, scrubbed_from(m_store)),
+    : m_store(std::move(store)), m_redactor(config, scrubbed_from(m_store), review::is_installers_report),
       m_mirror(config.mirror, m_store, mirror_patience), m_spool(m_store), m_mirrors(!config.mirror.empty()),
       m_mirror_is_managed(config.mirror_is_managed) {}
 
-void Recorder::prepare(std::vector<Event>& events) const {
+void Recorder::prepare(std::vector<Event>& events) {
   std::vector<Event> gaps;
   Strings harmless;
   for (auto& event : events) {
     if (m_mirror_is_managed && m_redactor.would_hide_action(event)) {
       gaps.push_back(gap_in(event, "hidden", "the user's secret_patterns or scrubs hid what a call did"));
     }
+    const auto printed = m_secret_outputs.expected_in(event);
     if (!m_redactor.redact(event, harmless)) {
       gaps.push_back(
           gap_in(event, "cut",
                  format("a command was longer than the limit of {} MiB, so its middle was left out",
                         redact::k_max_command >> 20U)));
     }
+    if (printed.extent != PrintedSecret::Extent::none) {
+      redact::mask_printed_secret(event.output, printed);
+    }
   }
   events.insert(events.end(), gaps.begin(), gaps.end());
+}
+
+bool Recorder::holds_a_secret(std::string_view text) const {
+  return m_redactor.mask(text, redact::Syntax::text) != text;
 }
 
 void Recorder::reload_scrubbed() {
@@ -125,6 +144,7 @@ void Recorder::Transaction::commit(bool anchor) {
   for (const auto& file : m_drained) {
     std::remove(file.c_str());
   }
+  finish_small_erasure(*m_writer);
   m_writer.reset(); // nobody should wait for the mirror
 
   auto& mirror = m_recorder.m_mirror;

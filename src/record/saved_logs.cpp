@@ -12,12 +12,6 @@ std::int64_t cursor_for_log_of(std::string_view session) {
   return numeric_fingerprint({"saved log", session});
 }
 
-bool holds_a_secret(const std::string& path, const Recorder& recorder) {
-  std::vector<Event> probe{{.cwd = path}};
-  recorder.prepare(probe);
-  return probe.front().cwd != path;
-}
-
 } // namespace
 
 Strings sessions_saved_in(std::span<const Event> events) {
@@ -34,7 +28,7 @@ Strings sessions_saved_in(std::span<const Event> events) {
 
 void note_saved_log(const std::string& path, const Strings& sessions, const Recorder& recorder,
                     store::Writer& writer) {
-  if (sessions.empty() || !path.starts_with('/') || holds_a_secret(path, recorder)) {
+  if (sessions.empty() || !path.starts_with('/') || recorder.holds_a_secret(path)) {
     return;
   }
   for (const auto& session : sessions) {

@@ -63,7 +63,7 @@ std::optional<Setting> setting_in(std::string_view word) {
   }
   const auto value = word.substr(name.size() + 1);
   const auto inner = value.substr(0, skip(value, 0, is_name_char));
-  if (name.starts_with("--") && secrecy_of(name) == Secrecy::none && char_at(value, inner.size()) == '=') {
+  if (name.starts_with('-') && secrecy_of(name) == Secrecy::none && char_at(value, inner.size()) == '=') {
     return Setting{inner, value.substr(inner.size() + 1)};
   }
   return Setting{name, value};

@@ -38,10 +38,10 @@ Secrecy secrecy_of_flag(std::string_view flag) {
   if (!std::ranges::all_of(flag, is_name_char)) {
     return Secrecy::none;
   }
-  if (listed(flag, "--token --secret")) { // a command line has no parser's tokens
+  if (listed(flag, "--token --secret -token -secret")) { // a command line has no parser's tokens
     return Secrecy::certain;
   }
-  return flag == "--key" ? Secrecy::if_random : secrecy_of(flag);
+  return listed(flag, "--key -key") ? Secrecy::if_random : secrecy_of(flag);
 }
 
 } // namespace

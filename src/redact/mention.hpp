@@ -1,6 +1,6 @@
 #pragma once
 
-#include "names.hpp"
+#include "cmdwake/model/secrecy.hpp"
 #include "text.hpp"
 
 // A text is searched once for names that tell of a secret. The rules here read what follows each.

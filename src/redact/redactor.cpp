@@ -2,6 +2,10 @@
 
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/unicode.hpp"
+#include "contents.hpp"
+#include "decoded.hpp"
+#include "printed.hpp"
+#include "scan.hpp"
 
 #include <array>
 #include <functional>
@@ -89,11 +93,35 @@ Spans pieces_beside_cuts(std::string_view text, std::string_view secret) {
   return spans;
 }
 
+void add_matches(const Pattern& pattern, std::string_view text, std::string_view rule, Spans& spans) {
+  for (const auto match : pattern.matches_in(text)) {
+    spans.push_back({offset_in(text, match), offset_in(text, match) + match.size(), rule});
+  }
+}
+
+// How much of a text that is longer than `limit` is kept at either end.
+std::size_t kept_at_each_end(std::size_t limit) {
+  constexpr std::size_t k_note_size = 48; // so that a text which was cut once is not cut again
+  return (limit - std::min(limit, k_note_size)) / 2;
+}
+
+using Finder = std::function<Spans(std::string_view)>;
+
+// Searches and listings take the colours off a text, so what they would show in one piece counts as one.
+Spans find_also_under_colours(std::string_view text, const Finder& find) {
+  auto spans = find(text);
+  if (contains(text, '\x1b')) {
+    const auto plain = Decoded::without_colours(text);
+    plain.report(find(plain.text()), spans);
+  }
+  return spans;
+}
+
 // Masks what `find` finds in each of the event's texts. Returns whether it found anything.
-bool mask_everywhere(Event& event, const std::function<Spans(std::string_view)>& find) {
+bool mask_everywhere(Event& event, const Finder& find) {
   bool found = false;
   const auto mask_text = [&](std::string& text) {
-    auto spans = find(text);
+    auto spans = find_also_under_colours(text, find);
     if (!spans.empty()) {
       normalise(spans);
       text = apply_masks(text, spans, 0, text.size());
@@ -107,29 +135,32 @@ bool mask_everywhere(Event& event, const std::function<Spans(std::string_view)>&
 
 } // namespace
 
-void Redactor::find_users_own(std::string_view text, Spans& spans) const {
-  for (const auto& pattern : m_patterns) {
-    for (const auto match : pattern.matches_in(text)) {
-      const auto begin = static_cast<std::size_t>(match.data() - text.data());
-      spans.push_back({begin, begin + match.size(), "custom"});
+Spans Redactor::find_users_own(std::string_view text) const {
+  if (m_patterns.empty() && m_scrubbed.empty()) {
+    return {};
+  }
+  return find_also_under_colours(text, [&](std::string_view plain) {
+    Spans spans;
+    for (const auto& pattern : m_patterns) {
+      add_matches(pattern, plain, "custom", spans);
     }
-  }
-  for (const auto& scrubbed : m_scrubbed) {
-    scrubbed.find(text, spans);
-  }
+    for (const auto& scrubbed : m_scrubbed) {
+      scrubbed.find(plain, spans);
+    }
+    return spans;
+  });
 }
 
 Spans Redactor::find(std::string_view text, Syntax syntax) const {
   auto spans = find_secrets(text, syntax);
-  find_users_own(text, spans);
+  std::ranges::copy(find_users_own(text), std::back_inserter(spans));
   normalise(spans);
   return spans;
 }
 
 bool Redactor::would_hide_action(const Event& event) const {
   const auto hidden_in = [&](std::string_view text) {
-    Spans spans;
-    find_users_own(text, spans);
+    auto spans = find_users_own(text);
     normalise(spans);
     return spans;
   };
@@ -151,8 +182,7 @@ std::string Redactor::mask(std::string_view text, Syntax syntax, std::size_t lim
   if (text.size() <= limit) {
     return apply_masks(text, find(text, syntax), 0, text.size());
   }
-  constexpr std::size_t k_note_size = 48; // so that a text which was cut once is not cut again
-  const auto half = (limit - std::min(limit, k_note_size)) / 2;
+  const auto half = kept_at_each_end(limit);
   const auto head = head_of(text, half).size();
   const auto tail = tail_of(text, half).size();
   const auto first = text.substr(0, head + k_margin);
@@ -160,6 +190,36 @@ std::string Redactor::mask(std::string_view text, Syntax syntax, std::size_t lim
   return format("{}\n{}{} bytes left out]\n{}", apply_masks(first, find(first, syntax), 0, head), k_cut_start,
                 text.size() - head - tail,
                 apply_masks(last, find(last, syntax), last.size() - tail, last.size()));
+}
+
+std::string Redactor::mask_output(std::string_view output) const {
+  constexpr std::size_t k_max_kept = 65536;
+  const bool was_cut_before =
+      contains(head_of(output, m_output_bytes), k_cut_start) && output.size() <= m_output_bytes + k_max_kept;
+  if (output.size() <= m_output_bytes || was_cut_before) {
+    return mask(output, Syntax::text);
+  }
+  // The middle, from the start of its first line to the end of its last.
+  const auto half = kept_at_each_end(m_output_bytes);
+  auto middle = slice(output, output.rfind('\n', half) + 1, output.find('\n', output.size() - half));
+  std::string kept;
+  bool all_fit = true;
+  for (; !middle.empty(); middle = after(middle, "\n")) {
+    const auto line = before(middle, "\n");
+    if (m_must_keep(line)) {
+      all_fit = all_fit && kept.size() + line.size() < k_max_kept - k_max_look;
+      if (all_fit) {
+        kept.append(line).append("\n");
+      }
+    }
+  }
+  auto masked = mask(output, Syntax::text, m_output_bytes);
+  if (!kept.empty() || !all_fit) {
+    const auto end_of_cut = masked.find("]\n", masked.find(format("\n{}", k_cut_start))) + 2;
+    masked.insert(end_of_cut, format("{}{}\n", mask(kept, Syntax::text),
+                                     all_fit ? k_end_of_kept_lines : k_end_of_some_kept_lines));
+  }
+  return masked;
 }
 
 bool Redactor::redact(Event& event) const {
@@ -172,6 +232,9 @@ bool Redactor::redact(Event& event, Strings& harmless) const {
   constexpr std::size_t k_max_harmless = 32;
   const bool whole = event.command.size() <= k_max_command;
   event.opaque = event.opaque || !whole;
+  if (!event.copied) { // a copy has to stay comparable with its original
+    leave_out_file_contents(event);
+  }
   for_each_body_text(event, [&](std::string& text) {
     if (text.empty()) {
       return;
@@ -195,7 +258,7 @@ bool Redactor::redact(Event& event, Strings& harmless) const {
   if (m_output_bytes == 0) {
     event.output.clear();
   } else if (!event.output.empty()) {
-    event.output = mask(event.output, Syntax::text, m_output_bytes);
+    event.output = mask_output(event.output);
   }
   make_utf8(event.output);
   return whole;
@@ -211,8 +274,20 @@ bool scrub(Event& event, std::span<const Scrubbed> secrets) {
   });
 }
 
-bool scrub_beside_cuts(Event& event, std::string_view secret) {
-  return mask_everywhere(event, [&](std::string_view text) { return pieces_beside_cuts(text, secret); });
+bool scrub_as_searched(Event& event, std::string_view secret, const Pattern& search) {
+  return mask_everywhere(event, [&](std::string_view text) {
+    auto spans = pieces_beside_cuts(text, secret);
+    add_matches(search, text, "scrubbed", spans);
+    return spans;
+  });
+}
+
+void mask_printed_secret(std::string& output, const PrintedSecret& printed) {
+  const auto plain = Decoded::without_colours(output);
+  Spans spans;
+  plain.report(find_printed_secrets(plain.text(), printed), spans);
+  normalise(spans);
+  output = apply_masks(output, spans, 0, output.size());
 }
 
 } // namespace cmdwake::redact

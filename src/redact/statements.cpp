@@ -33,11 +33,22 @@ ValueAt next_string(const Mention& mention) {
   return at;
 }
 
+// The next item of a list in YAML, such as a container's arguments.
+ValueAt next_item(const Mention& mention) {
+  const auto text = mention.text;
+  const auto line_end = skip(text, mention.end, [](char c) { return is_quote(c) || c == '\r'; });
+  const auto dash = skip(text, line_end + 1, is_blank);
+  if (char_at(text, line_end) != '\n' || !from(text, dash).starts_with("- ")) {
+    return next_string(mention);
+  }
+  return dash + 2;
+}
+
 ValueAt after_flag(const Mention& mention) {
-  if (!mention.name().starts_with("--")) {
+  if (!mention.name().starts_with('-')) { // programs in Go take long flags with one dash
     return std::nullopt;
   }
-  const auto at = has_blank_after(mention) ? after_blanks(mention) : next_string(mention);
+  const auto at = has_blank_after(mention) ? after_blanks(mention) : next_item(mention);
   if (!at) {
     return std::nullopt;
   }
@@ -50,8 +61,10 @@ ValueAt after_flag(const Mention& mention) {
   const bool is_help = std::ranges::none_of(value, is_lower) ||
                        from(mention.text, mention.end).starts_with("  ") ||
                        listed(value, "flag flags option options argument and for was are with instead");
-  const bool spared = (is_word && is_help) || starts_with_any(value, {"-", "<", "[", "id=", "pass:", "env:"});
-  if (spared && value.size() <= k_max_look) {
+  const bool spared =
+      (is_word && is_help) || starts_with_any(value, {"-", "<", "[", "id=", "pass:", "env:", "file:", "fd:"});
+  const bool is_assignment = contains("=:", char_at(mention.text, *at)); // in a line that a diff removes
+  if (is_assignment || (spared && value.size() <= k_max_look)) {
     return std::nullopt;
   }
   return at;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "names.hpp"
+#include "cmdwake/model/secrecy.hpp"
 
 // Judges a value by itself: could it be a secret, or is it something that the reader of a log must see?
 namespace cmdwake::redact {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cmdwake/model/secrecy.hpp"
 #include "cmdwake/shell/parse.hpp"
 #include "decoded.hpp"
-#include "names.hpp"
 
 namespace cmdwake::redact {
 

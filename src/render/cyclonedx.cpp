@@ -4,6 +4,8 @@
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json_writer.hpp"
 
+#include <algorithm>
+
 namespace cmdwake::render {
 namespace {
 
@@ -20,14 +22,32 @@ std::string purl_escaped(std::string_view text) {
   return escaped;
 }
 
+// `go install` takes the path of a package, and scanners go by that of its module. Most modules have three
+// parts.
+bool may_be_inside_module(const timeline::InstalledPackage& installed) {
+  const auto& package = installed.package;
+  return package.ecosystem == "go" && installed.evidence == timeline::PackageEvidence::command &&
+         std::ranges::count(package.name, '/') > 2;
+}
+
 // Empty for a local project, for Homebrew, which has no type of URL, and for apt, whose URL needs the
 // distribution.
-std::string purl_of(const review::Package& package) {
+std::string purl_of(const timeline::InstalledPackage& installed) {
+  const auto& package = installed.package;
   if (package.local || listed(package.ecosystem, "apt brew")) {
     return {};
   }
-  const auto type = package.ecosystem == "go" ? "golang" : package.ecosystem;
-  return format("pkg:{}/{}@{}", type, purl_escaped(package.name), purl_escaped(package.version));
+  const auto version = purl_escaped(package.version);
+  if (package.ecosystem != "go") {
+    return format("pkg:{}/{}@{}", package.ecosystem, purl_escaped(package.name), version);
+  }
+  // By convention a module keeps its programs under cmd.
+  const auto program = package.name.find("/cmd/");
+  if (!may_be_inside_module(installed) || program == npos) {
+    return format("pkg:golang/{}@{}", purl_escaped(package.name), version);
+  }
+  return format("pkg:golang/{}@{}#{}", purl_escaped(package.name.substr(0, program)), version,
+                purl_escaped(package.name.substr(program + 1)));
 }
 
 std::string properties_of(const timeline::InstalledPackage& installed) {
@@ -50,7 +70,7 @@ std::string component_of(const timeline::InstalledPackage& installed) {
   const auto& package = installed.package;
   JsonWriter component;
   component.add("type", "library").add("name", package.name).add("version", package.version);
-  if (const auto purl = purl_of(package); !purl.empty()) {
+  if (const auto purl = purl_of(installed); !purl.empty()) {
     component.add("bom-ref", purl).add("purl", purl);
   }
   return component.add_raw("properties", properties_of(installed)).finish();
@@ -61,10 +81,14 @@ std::string component_of(const timeline::InstalledPackage& installed) {
 Strings print_cyclonedx(Terminal& out, std::span<const PackageRow> rows) {
   std::map<std::string, const timeline::InstalledPackage*> first_seen;
   std::set<std::string> without_version;
+  std::set<std::string> without_module;
   for (const auto& row : rows) {
     const auto& package = row.installed.package;
     if (row.installed.install->occurrence.outcome == Outcome::denied || package.missing) {
       continue;
+    }
+    if (may_be_inside_module(row.installed)) {
+      without_module.insert(package.name);
     }
     if (package.version.empty()) {
       without_version.insert(package.name);
@@ -89,11 +113,17 @@ Strings print_cyclonedx(Terminal& out, std::span<const PackageRow> rows) {
     separator = ",\n";
   }
   out.line("\n]}");
-  if (without_version.empty()) {
-    return {};
+  Strings sentences;
+  if (!without_version.empty()) {
+    sentences.push_back(format("Left out, because the version is not known: {}.",
+                               join({without_version.begin(), without_version.end()}, ", ")));
   }
-  return {format("Left out, because the version is not known: {}.",
-                 join({without_version.begin(), without_version.end()}, ", "))};
+  if (!without_module.empty()) {
+    sentences.push_back(
+        format("Scanners go by a Go package's module, which the command does not name for: {}.",
+               join({without_module.begin(), without_module.end()}, ", ")));
+  }
+  return sentences;
 }
 
 } // namespace cmdwake::render

@@ -2,7 +2,6 @@
 
 #include "cmdwake/review/lookalike.hpp"
 #include "cmdwake/util/format.hpp"
-#include "cmdwake/util/json.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/unicode.hpp"
 #include "facts.hpp"
@@ -13,32 +12,6 @@
 
 namespace cmdwake::review {
 namespace {
-
-// The command of a shell call, or of an MCP tool that runs one. What was typed into a running shell is as
-// much a command as the line that started it.
-std::string command_of(const Call& call) {
-  if (call.kind == ToolKind::mcp && contains(call.arguments, R"("command":")")) {
-    return std::string{JsonDocument{call.arguments}.root()["command"].text()};
-  }
-  if (call.kind != ToolKind::shell) {
-    return {};
-  }
-  return call.input.empty() ? call.command : call.command + "\n" + call.input;
-}
-
-shell::CommandLine line_of(const Call& call, const Surroundings& around) {
-  auto text = command_of(call);
-  if (text.empty()) {
-    return {};
-  }
-  if (around.powershell) { // there a backslash escapes nothing: it is a path's separator
-    text = replace_all(text, "\\", "/");
-  }
-  if (contains(text, "%USERPROFILE%")) {
-    text = replace_all(text, "%USERPROFILE%", "~");
-  }
-  return shell::invocations_behind(text, {call.cwd.empty() ? call.repo : call.cwd, around.home});
-}
 
 // git prints "To ADDRESS" or "From ADDRESS" for a remote that the command only names.
 void name_git_hosts(Facts& facts) {
@@ -60,7 +33,7 @@ void name_git_hosts(Facts& facts) {
 // Fills in all but the installs.
 void gather(Facts& facts) {
   const auto& call = facts.call;
-  facts.line = line_of(call, facts.around);
+  facts.line = command_line_of(call, facts.around);
   const auto& invocations = facts.line.invocations;
   facts.reach =
       invocations.empty() ? reach_of(call, facts.around.home) : reach_of(facts.line, facts.around.home);
@@ -151,6 +124,12 @@ Strings texts_for_patterns(const Facts& facts) {
     }
     texts.push_back(std::move(text));
   }
+  // To a pattern's "." a line break in a quoted argument would end the command.
+  for (std::size_t i = 0, count = texts.size(); i < count; ++i) {
+    if (contains(texts[i], '\n')) {
+      texts.push_back(replace_all(texts[i], "\n", " "));
+    }
+  }
   return texts;
 }
 
@@ -172,25 +151,32 @@ Strings targets_of(const Reach& reach) {
 
 } // namespace
 
-Strings problems_with_rules(const Config& config) {
-  Strings problems;
-  const auto check = [&](std::string_view setting, const Strings& ids) {
+void check_rule_ids(Config& config) {
+  const auto all_exist = [&](std::string_view setting, const Strings& ids) {
+    const auto known_problems = config.problems.size();
     for (const auto& id : ids) {
       if (!is_built_in(id) && std::ranges::count(config.rules, id, &OwnRule::id) == 0) {
-        problems.push_back(format("{}: {} names \"{}\", which is no rule", config_path(), setting, id));
+        config.problems.push_back(
+            format("{}: {} names \"{}\", which is no rule", config_path(), setting, id));
       }
     }
+    return config.problems.size() == known_problems;
   };
-  check("muted_rules", config.muted_rules);
-  check("guard_rules", config.guard_rules);
-  for (const auto& rule : config.rules) {
-    if (is_built_in(rule.id)) {
-      problems.push_back(
-          format("{}: cannot use rule \"{}\": a built-in rule has that id; the other rules apply",
-                 config_path(), rule.id));
+  all_exist("muted_rules", config.muted_rules);
+  if (!all_exist("guard_rules", config.guard_rules)) {
+    config.rules_in_doubt = true;
+    for (const auto& id : Config{}.guard_rules) {
+      add_unique(config.guard_rules, id);
     }
   }
-  return problems;
+  for (const auto& rule : config.rules) {
+    if (is_built_in(rule.id)) {
+      config.problems.push_back(
+          format("{}: cannot use rule \"{}\": a built-in rule has that id; the other rules apply",
+                 config_path(), rule.id));
+      config.rules_in_doubt = true;
+    }
+  }
 }
 
 Assessor::Assessor(const Config& config, const std::string& store) : m_config(config) {
@@ -289,7 +275,7 @@ std::vector<Finding> Assessor::doubts_about(const Call& call, const Surroundings
     return id.ends_with("-package") && is_built_in(id);
   });
   if (needs_only_packages) { // the default, for which the hook should not pay for the tables
-    facts.line = line_of(call, around);
+    facts.line = command_line_of(call, around);
   } else {
     gather(facts);
   }

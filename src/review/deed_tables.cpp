@@ -551,6 +551,10 @@ constexpr auto k_deed_tables = std::to_array<DeedTable>({
 
 } // namespace
 
+std::span<const Deed> credential_deeds() {
+  return k_credentials;
+}
+
 std::span<const DeedTable> deed_tables() {
   return k_deed_tables;
 }

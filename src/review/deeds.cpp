@@ -207,6 +207,17 @@ bool only_pretends(const shell::Invocation& invocation) {
   });
 }
 
+bool prints_credential(const shell::Invocation& invocation, const shell::CommandLine& line) {
+  const auto program = lower(invocation.program);
+  Matcher matcher{invocation, line};
+  const auto matches = [&](const Deed& deed) {
+    const bool is_for_program = listed(program, deed.programs) ||
+                                (is_upper(deed.programs[0]) && listed(program, lower(deed.programs)));
+    return is_for_program && matcher.matches(compiled({nullptr, &deed}));
+  };
+  return std::ranges::any_of(credential_deeds(), matches) && !only_pretends(invocation);
+}
+
 std::vector<KnownDeed> deeds_of(const shell::Invocation& invocation, const shell::CommandLine& line) {
   std::vector<KnownDeed> found;
   Matcher matcher{invocation, line};

@@ -1,6 +1,8 @@
+#include "cmdwake/model/event.hpp"
 #include "cmdwake/review/installs.hpp"
 #include "cmdwake/review/lookalike.hpp"
 #include "cmdwake/util/colours.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "package_spec.hpp"
 
@@ -230,11 +232,12 @@ void read_echoed_commands(std::span<const std::string_view> lines, Installs& ins
 }
 
 // npm names no package, and says only "added 12 packages in 3s".
+bool is_npm_total(std::string_view line) {
+  return line.starts_with("added ") && leading_integer(after(line, " ")) && contains(line, " package");
+}
+
 void read_npm_total(std::span<const std::string_view> lines, Installs& installs) {
-  const auto is_total = [](std::string_view line) {
-    return line.starts_with("added ") && leading_integer(after(line, " ")) && contains(line, " package");
-  };
-  if (!runs_installer_of(installs, "npm") && std::ranges::any_of(lines, is_total)) {
+  if (!runs_installer_of(installs, "npm") && std::ranges::any_of(lines, is_npm_total)) {
     add_installs(shell::invocations_of("npm install", *installs.script), installs);
   }
 }
@@ -271,8 +274,27 @@ void mark_local_projects(std::span<const std::string_view> lines, Installs& inst
 
 } // namespace
 
+bool is_installers_report(std::string_view printed) {
+  const auto plain = contains(printed, '\x1b') ? without_colours(printed) : std::string{};
+  const auto line = trim(plain.empty() ? printed : plain);
+  if (line.starts_with("Successfully installed ") || is_npm_total(line) ||
+      !missing_requirement(line).empty() ||
+      (line.starts_with("Requirement already satisfied: ") && contains(line, "(from -r "))) {
+    return true;
+  }
+  Installs scratch;
+  return std::ranges::any_of(k_reports,
+                             [&](const Report& report) { return read_report(report, line, scratch); });
+}
+
 void read_installer_output(std::string_view output, Installs& installs) {
-  const auto plain = without_colours(output);
+  auto plain = without_colours(output);
+  // The last word before a cut may be half of a name or a version.
+  if (const auto cut = plain.find(format("\n{}", k_cut_start)); cut != npos) {
+    const auto word = plain.substr(0, cut).find_last_of(" \n") + 1;
+    plain.erase(word, cut - word);
+  }
+  installs.output_too_long = contains(plain, k_end_of_some_kept_lines);
   const auto lines = split(plain, '\n');
   if (installs.script_echoes) {
     read_echoed_commands(lines, installs);

@@ -134,6 +134,8 @@ private:
     auto name = add_spec(m_manager.ecosystem, spec, m_installs);
     if (!name.empty()) {
       m_run.names.push_back(std::move(name));
+    } else if (starts_with_any(spec, {"$", "`"}) && (!contains(spec, '/') || contains(spec, ' '))) {
+      m_run.has_unknown_names = true;
     } else if (is_local_spec(spec) || contains(spec, '/')) {
       m_run.local_projects.emplace_back(spec);
     }

@@ -3,6 +3,7 @@
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/unicode.hpp"
 #include "places.hpp"
+#include "printing.hpp"
 
 #include <algorithm>
 
@@ -14,36 +15,6 @@ using shell::Invocation;
 
 constexpr std::size_t k_max_secrets = 100; // of one call
 
-bool is_name_character(char c) {
-  return is_alnum(c) || c == '_';
-}
-
-bool is_secret_name(std::string_view variable) {
-  const auto name = lower(variable);
-  const bool points_elsewhere =
-      listed(name.substr(name.rfind('_') + 1), "file path dir id url name count length");
-  return !points_elsewhere && (contains_any(name, {"secret", "password", "passwd", "api_key", "apikey",
-                                                   "access_key", "private_key"}) ||
-                               name.ends_with("_token") || name.ends_with("_pat"));
-}
-
-// The first variable in the text whose name says that it holds a secret. `${A:+set}` and `${#A}` show none.
-std::string_view secret_variable_in(std::string_view text) {
-  for (auto rest = after(text, "$"); !rest.empty(); rest = after(rest, "$")) {
-    auto from_name = rest;
-    if (starts_with_any(rest, {"{", "env:"})) {
-      from_name.remove_prefix(rest[0] == '{' ? 1 : 4);
-    }
-    const std::string_view name{from_name.begin(), std::ranges::find_if_not(from_name, is_name_character)};
-    const bool shows_little =
-        rest[0] == '{' && starts_with_any(from_name.substr(name.size()), {":+", "+", ":0:"});
-    if (is_secret_name(name) && !shows_little) {
-      return name;
-    }
-  }
-  return {};
-}
-
 // The name in `NAME=`, `"name": "` or `--name ` at the end of the text.
 std::string_view name_at_end_of(std::string_view text) {
   constexpr std::size_t k_max_size = 80;
@@ -51,11 +22,13 @@ std::string_view name_at_end_of(std::string_view text) {
   const auto name_end = text.find_last_not_of(" \t\"'\\=:") + 1;
   const bool is_assigned = text.find_first_of("=:", name_end) != npos;
   auto start = name_end;
-  while (start > 0 && (is_name_character(text[start - 1]) || text[start - 1] == '-')) {
+  while (start > 0 && (is_alnum(text[start - 1]) || contains("_-", text[start - 1]))) {
     --start;
   }
   const auto name = text.substr(start, name_end - start);
-  return is_assigned || name.starts_with("--") ? name : "";
+  const bool is_long_flag =
+      name.starts_with("--") || (name.starts_with('-') && secrecy_of(name) != Secrecy::none);
+  return is_assigned || is_long_flag ? name : "";
 }
 
 void add_masks(std::string_view text, std::string_view where, std::vector<Secret>& masks) {
@@ -63,66 +36,11 @@ void add_masks(std::string_view text, std::string_view where, std::vector<Secret
   for (auto at = text.find(k_mask_start); at != npos && masks.size() < k_max_secrets;
        at = text.find(k_mask_start, at + 1)) {
     const auto kind = between(text.substr(at, k_mask_start.size() + k_max_kind), k_mask_start, "]");
-    if (!kind.empty()) {
+    if (!kind.empty() && kind != k_printed_secret_rule) { // that one only repeats what the command says
       masks.push_back(
           {std::string{kind}, std::string{name_at_end_of(text.substr(0, at))}, std::string{where}});
     }
   }
-}
-
-const Invocation* reader_of(std::size_t index, const shell::CommandLine& line) {
-  constexpr std::size_t k_nearby = 8; // substitutions and started programs lie between
-  for (auto i = index + 1; i < std::min(line.invocations.size(), index + k_nearby); ++i) {
-    if (line.invocations[i].piped_from == index) {
-      return &line.invocations[i];
-    }
-  }
-  return nullptr;
-}
-
-// Whether what it prints gets to the agent, and not only into a variable, a file or another program.
-bool is_shown(std::size_t index, const shell::CommandLine& line) {
-  const auto& invocation = line.invocations[index];
-  if (invocation.inside) {
-    return listed(line.invocations[*invocation.inside].program, "echo printf");
-  }
-  const auto* reader = reader_of(index, line);
-  return reader == nullptr ||
-         listed(reader->program, "cat head tail jq yq grep egrep rg sort base64 tee tr cut sed awk");
-}
-
-// The secret that `env`, `printenv NAME` or `echo $NAME` prints; empty for any other command.
-std::string variable_printed_by(std::size_t index, const shell::CommandLine& line) {
-  const auto& invocation = line.invocations[index];
-  const auto& words = invocation.arguments;
-  const bool lists_all = words.empty() ? listed(invocation.program, "env printenv set export")
-                                       : words.size() == 1 && listed(words[0].text, "-p -x -0") &&
-                                             listed(invocation.program, "env export declare");
-  if (lists_all) {
-    const auto* reader = reader_of(index, line);
-    const bool is_filtered =
-        reader != nullptr && listed(reader->program, "grep egrep rg wc cut") &&
-        std::ranges::none_of(reader->arguments, [](const shell::Word& word) {
-          return contains_any(lower(word.text), {"key", "secret", "token", "pass", "aws", "cred"});
-        });
-    return is_filtered ? "" : "the environment";
-  }
-  if (invocation.program == "printenv") {
-    return is_secret_name(words[0].text) ? "$" + words[0].text : "";
-  }
-  if (listed(invocation.program, "echo printf")) {
-    for (const auto& word : words) {
-      if (const auto name = word.literal ? "" : secret_variable_in(word.text); !name.empty()) {
-        return format("${}", name);
-      }
-    }
-  }
-  return {};
-}
-
-bool writes_to_file(const Invocation& invocation) {
-  return std::ranges::any_of(invocation.redirects,
-                             [](const shell::Redirect& redirect) { return listed(redirect.op, "> >>"); });
 }
 
 void find_secret_commands(Facts& facts) {

@@ -187,7 +187,8 @@ Check describe_missed(const SessionStart& session) {
 std::vector<SavedLog> saved_logs(const Agent& agent) {
   std::vector<SavedLog> logs;
   for (const auto& folder : agent.log_folders()) {
-    for (auto& path : walk_folder(folder, agents::is_no_log).files) {
+    const bool is_database = path_exists(folder) && !is_folder(folder);
+    for (auto& path : is_database ? Strings{folder} : walk_folder(folder, agents::is_no_log).files) {
       if (path.ends_with(".jsonl") || agent.has_log_name(path)) {
         logs.push_back(describe_log(agent, std::move(path)));
       }

@@ -34,6 +34,19 @@ Reference reference_at(std::string_view text) {
   return {name, inner.size() + 3};
 }
 
+void add_fields(const Word& word, std::vector<Word>& words) {
+  const auto text = replace_all(word.text, "\n", " ");
+  const auto known = words.size();
+  for (const auto field : split(text, ' ')) {
+    if (!field.empty()) {
+      words.push_back({std::string{field}, word.begin, word.end});
+    }
+  }
+  if (words.size() == known) {
+    words.push_back(word);
+  }
+}
+
 } // namespace
 
 void Variables::set(std::string_view name, std::string_view value) {
@@ -129,20 +142,22 @@ void Variables::expand(SimpleCommand& command) {
     std::for_each(words.begin() + 1, words.end(), [&](Word& word) { expand(word); });
     return;
   }
-  const bool program_is_variable = !words.empty() && !words[0].literal;
-  for (auto* list : {&words, &command.assignments}) {
-    std::ranges::for_each(*list, [&](Word& word) { expand(word); });
+  std::vector<Word> expanded;
+  for (auto& word : words) {
+    // The shell keeps a word whole if it has quotes, which take up room in the line, or is an assignment.
+    const bool has_quotes = word.end - word.begin != word.text.size();
+    const bool may_split = !word.literal && (expanded.empty() || (!has_quotes && !contains(word.text, '=')));
+    expand(word);
+    if (may_split && word.literal) {
+      add_fields(word, expanded);
+    } else {
+      expanded.push_back(std::move(word));
+    }
   }
+  words = std::move(expanded);
+  std::ranges::for_each(command.assignments, [&](Word& word) { expand(word); });
   for (auto& redirect : command.redirects) {
     expand(redirect.target);
-  }
-  if (program_is_variable && words[0].literal && contains(words[0].text, ' ')) {
-    std::vector<Word> parts;
-    for (const auto part : split(words[0].text, ' ')) {
-      parts.push_back({std::string{part}});
-    }
-    words.erase(words.begin());
-    words.insert(words.begin(), parts.begin(), parts.end());
   }
 }
 

@@ -12,10 +12,10 @@ class Variables {
 public:
   // Takes note of `A=1`, `export A=1` and PowerShell's `$a = 1`.
   void note(const Invocation& invocation);
-  // Fills in the known ones. A value with spaces in the program's place becomes several words.
   // If `text` ends in `for NAME in WORDS; do`, the name stands from now on for the first of the words that
   // leads out of the current folder.
   void note_loop(std::string_view text);
+  // Fills in the known ones. A value with spaces becomes several words, unless it is a quoted argument.
   void expand(SimpleCommand& command);
 
 private:

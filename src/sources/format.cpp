@@ -1,16 +1,54 @@
 #include "cmdwake/sources/format.hpp"
 
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/unicode.hpp"
+
+#include <algorithm>
+
 namespace cmdwake::sources {
 
 namespace {
+
+bool has_command(Json object) {
+  const auto command = object.any({"command", "cmd", "commands"});
+  return command.is_string() || command.is_array();
+}
+
+bool has_id_among(Json call, const std::deque<std::string>& ids) {
+  const auto id =
+      call.any({"call_id", "callId", "callID", "toolCallId", "tool_use_id", "toolUseId", "id"}).text();
+  return std::ranges::count(ids, id) != 0;
+}
+
+// Hooks and servers are described by their commands too. A call's stands among its arguments, or beside its
+// id.
+bool is_call_with_command(Json object) {
+  if (has_command(object) &&
+      object.any({"call_id", "callId", "toolCallId", "tool_use_id", "tool_name", "toolName"})) {
+    return true;
+  }
+  const auto arguments = object.any({"input", "arguments", "args", "parameters", "params", "tool_input",
+                                     "toolInput", "toolArgs", "action"});
+  return has_command(arguments) || has_command(JsonDocument{arguments.text()}.root());
+}
+
+bool holds_new_call(Json value, const std::deque<std::string>& known) {
+  if (is_call_with_command(value)) {
+    return !has_id_among(value, known);
+  }
+  const auto items = value.items();
+  return std::any_of(items.begin(), items.end(), [&](Json item) { return holds_new_call(item, known); }) ||
+         std::ranges::any_of(value.members_as_written(),
+                             [&](const auto& member) { return holds_new_call(member.second, known); });
+}
+
+} // namespace
 
 // A session's keys start alike, so that a batch of them touches few pages of the store's index.
 std::string key_for(const Event& event, std::string_view id, std::string_view phase) {
   return fingerprint({event.session}).substr(0, 6) +
          fingerprint({event.agent, name_of(event.route), event.session, id, phase}).substr(6);
 }
-
-} // namespace
 
 void Context::begin_record(std::optional<Time> stated) {
   m_estimated = !stated && !origin.live;
@@ -52,7 +90,14 @@ Event Context::event(EventKind kind, std::string_view agent, Route route, std::s
 }
 
 void Context::emit(Event event, std::string_view id, std::string_view phase) {
+  constexpr std::size_t k_recent_calls = 32;
   event.key = key_for(event, id, phase);
+  if (event.kind == EventKind::call_started && !event.call.empty()) {
+    m_recent_calls.push_back(event.call);
+  }
+  if (m_recent_calls.size() > k_recent_calls) {
+    m_recent_calls.pop_front();
+  }
   if (!event.session.empty()) {
     last_session = event.session;
     last_agent = event.agent;
@@ -75,6 +120,16 @@ void Context::emit_unnamed(Event event, std::string_view record, std::string_vie
 void Context::emit_call(Event event, std::string_view phase) {
   const auto id = event.call;
   emit(std::move(event), id, phase);
+}
+
+void Context::pass_over(Json unknown) {
+  constexpr std::size_t k_longest_kind = 60;
+  if (!has_id_among(unknown, m_recent_calls) &&
+      (has_command(unknown) || holds_new_call(unknown, m_recent_calls))) {
+    const auto kind = unknown.any({"type", "hook_event_name", "role"}).text();
+    losses.push_back(format("a command stands in a kind of record that cmdwake does not know (\"{}\")",
+                            head_of(kind, k_longest_kind)));
+  }
 }
 
 std::string Context::id_for(std::string_view record) {

@@ -97,6 +97,9 @@ public:
     } catch (const BadRecord& error) {
       on_damage(error.what());
     }
+    for (const auto& loss : std::exchange(context.losses, {})) {
+      on_damage(loss);
+    }
     if (reader->at_rest()) {
       resume_offset = m_framer.offset();
     }

@@ -188,6 +188,15 @@ void CallDeriver::write_call(const Call& call) {
   Tables{m_database}.put(call);
 }
 
+void CallDeriver::remove_calls_of(const std::string& session) {
+  const auto any_call = [&] {
+    return m_database.value<std::optional<Seq>>("SELECT id FROM calls WHERE session = ?", session);
+  };
+  while (const auto id = any_call()) {
+    remove_call(*id);
+  }
+}
+
 void CallDeriver::remove_call(Seq id) {
   if (m_search != nullptr) {
     m_search->before_change(id, {});

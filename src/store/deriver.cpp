@@ -66,6 +66,11 @@ void add_erasure(Database& database, Seq seq, const Event& event) {
                  "events_before = max(events_before, ?2), output_before = max(output_before, ?3)",
                  session, events_before, erasure.before);
   }
+  for (const auto mark : erasure.marks) {
+    database.run("INSERT INTO pruned_marks (mark, output_only) VALUES (?1, ?2) "
+                 "ON CONFLICT (mark) DO UPDATE SET output_only = min(output_only, ?2)",
+                 mark, erasure.output_only);
+  }
 }
 
 void update_place(Session& session, const Event& event) {
@@ -189,7 +194,17 @@ void Deriver::add(Seq seq, Event event) {
     add_gap(m_database, seq, event);
   } else if (event.kind == EventKind::erasure) {
     add_erasure(m_database, seq, event);
+  } else if (event.name == k_session_named && is_made_up_session(event.text) && event.text != event.session) {
+    forget_session(event.text);
   }
+}
+
+// Calls with unique ids have moved to the named session by now, and the others have a copy there.
+void Deriver::forget_session(const std::string& id) {
+  flush();
+  m_calls.remove_calls_of(id);
+  m_database.run("DELETE FROM prompts WHERE session = ?", id);
+  m_database.run("DELETE FROM sessions WHERE id = ?", id);
 }
 
 // Hooks without call ids are paired by their commands, which fails if another hook has rewritten one. An end

@@ -4,6 +4,8 @@
 #include "cmdwake/store/upgrade.hpp"
 #include "cmdwake/util/format.hpp"
 
+#include <algorithm>
+
 namespace cmdwake::store {
 namespace {
 
@@ -46,20 +48,27 @@ Time time_for_pruning(Database& database, Seq seq, const Event& event) {
 void erase(Writer& writer, const ErasurePlan& plan, const Edit& edit, Erasure erasure,
            const Progress& progress) {
   constexpr std::size_t k_entries_per_event = 1000;
+  const bool is_prune = !erasure.sessions.empty();
   auto& journal = writer.journal();
   writer.flush();
   const auto append_erasure_event = [&] {
+    std::ranges::sort(erasure.marks);
+    erasure.marks.erase(std::unique(erasure.marks.begin(), erasure.marks.end()), erasure.marks.end());
     journal.append(erasure.to_event());
-    erasure = {.reason = erasure.reason};
+    erasure = {.reason = erasure.reason, .before = erasure.before, .output_only = erasure.output_only};
   };
   for (const auto seq : plan.events) {
-    if (erasure.dropped.size() + erasure.replaced.size() == k_entries_per_event) {
+    if (erasure.dropped.size() + erasure.replaced.size() + erasure.marks.size() >= k_entries_per_event) {
       append_erasure_event();
+    }
+    auto event = journal.event(seq);
+    if (event && is_prune) {
+      std::ranges::copy(marks_of(*event), std::back_inserter(erasure.marks));
     }
     if (!edit) {
       journal.erase(seq, nullptr);
       add_to_ranges(erasure.dropped, seq);
-    } else if (auto event = journal.event(seq); event && edit(*event)) {
+    } else if (event && edit(*event)) {
       const auto new_digests = journal.erase(seq, &*event);
       erasure.replaced.emplace_back(seq, seal_of(new_digests));
     }

@@ -1,17 +1,59 @@
 #include "cmdwake/store/erasure.hpp"
 
+#include "cmdwake/model/call_id.hpp"
+#include "cmdwake/model/prompt.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json.hpp"
 #include "cmdwake/util/json_writer.hpp"
 
 namespace cmdwake::store {
+namespace {
+
+Strings as_texts(const std::vector<std::int64_t>& numbers) {
+  Strings texts;
+  std::ranges::transform(numbers, std::back_inserter(texts),
+                         [](std::int64_t number) { return std::to_string(number); });
+  return texts;
+}
+
+std::vector<std::int64_t> as_numbers(const Strings& texts) {
+  std::vector<std::int64_t> numbers;
+  std::ranges::transform(texts, std::back_inserter(numbers),
+                         [](const std::string& text) { return whole_integer(text).value_or(0); });
+  return numbers;
+}
+
+} // namespace
 
 std::string seal_of(std::string_view digests) {
   return to_hex(sha256({digests})).substr(0, 32);
 }
 std::int64_t session_number(std::string_view session) {
   return numeric_fingerprint({"session", session});
+}
+
+std::vector<std::int64_t> marks_of(const Event& event, int shift) {
+  if (event.is_about_a_call() && is_unique_id(event.call)) {
+    return {numeric_fingerprint({"call", event.agent, event.call})};
+  }
+  if (event.is_about_a_call() && !event.estimated) {
+    const auto size = (event.kind == EventKind::call_ended ? event.output : event.command).size();
+    return {numeric_fingerprint(
+        {event.kind_name(), event.agent, event.call, rfc3339(event.time), std::to_string(size)})};
+  }
+  std::vector<std::int64_t> marks;
+  if (event.kind == EventKind::prompt) {
+    const auto size = std::to_string(event.text.size());
+    if (!event.estimated) {
+      const auto period = event.time.time_since_epoch() / k_same_prompt_window + shift;
+      marks.push_back(numeric_fingerprint({"prompt", event.agent, std::to_string(period), size}));
+    }
+    if (is_unique_id(event.turn)) {
+      marks.push_back(numeric_fingerprint({"turn", event.agent, event.turn, size}));
+    }
+  }
+  return marks;
 }
 
 void add_note(std::vector<ErasureNote>& notes, const ErasureNote& next) {
@@ -63,12 +105,13 @@ Event Erasure::to_event() const {
   for (const auto& [seq, seal] : replaced) {
     event.targets.push_back(format("{}:{}", seq, seal));
   }
-  if (!sessions.empty()) {
-    Strings numbers;
-    std::ranges::transform(sessions, std::back_inserter(numbers),
-                           [](std::int64_t number) { return std::to_string(number); });
-    event.arguments =
-        JsonWriter{}.add("before", before).add("output_only", output_only).add("sessions", numbers).finish();
+  if (!sessions.empty() || !marks.empty()) {
+    event.arguments = JsonWriter{}
+                          .add("before", before)
+                          .add("output_only", output_only)
+                          .add("sessions", as_texts(sessions))
+                          .add("marks", as_texts(marks))
+                          .finish();
   }
   return event;
 }
@@ -86,9 +129,8 @@ Erasure Erasure::from_event(const Event& event) {
   const JsonDocument prune{event.arguments};
   erasure.before = parse_timestamp(prune.root()["before"].text()).value_or(k_earliest);
   erasure.output_only = prune.root()["output_only"].is_true();
-  for (const auto& number : prune.root()["sessions"].texts()) {
-    erasure.sessions.push_back(whole_integer(number).value_or(0));
-  }
+  erasure.sessions = as_numbers(prune.root()["sessions"].texts());
+  erasure.marks = as_numbers(prune.root()["marks"].texts());
   return erasure;
 }
 

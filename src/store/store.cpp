@@ -81,7 +81,7 @@ std::string conditions_for(const CallFilter& filter) {
     sql += " AND (matches(command, targets) OR (kind = 'mcp' AND matches(arguments, NULL)))";
   }
   if (filter.command_or_input) {
-    sql += " AND either_matches(command, input)";
+    sql += " AND either_matches(coalesce(command, CASE kind WHEN 'mcp' THEN arguments END), input)";
   }
   if (filter.session_prompt) {
     sql += " AND session IN (SELECT session FROM prompts WHERE prompt_matches(text, NULL))";

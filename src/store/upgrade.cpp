@@ -9,7 +9,7 @@ namespace cmdwake::store {
 namespace {
 
 // Raise it with each change to schema/derived.sql, or to what the same journal gives.
-constexpr int k_derived_version = 5;
+constexpr int k_derived_version = 6;
 
 constexpr std::int64_t k_rows_per_step = 20000;
 
@@ -29,17 +29,32 @@ void set_derived_through(Database& database, std::optional<Seq> through) {
                through);
 }
 
-bool needs_upgrade(const std::string& path) {
+enum class WorkLeft { none, upgrade, erasure };
+
+WorkLeft work_left_in(const std::string& path) {
   StoreFiles files{path};
   const auto state = files.inspect();
   if (state == StoreFiles::State::replaced) { // only a writer may open it
-    return true;
+    return WorkLeft::upgrade;
   }
   if (state != StoreFiles::State::present) {
-    return false;
+    return WorkLeft::none;
   }
   Database database{path, Database::Access::read};
-  return !is_up_to_date(database);
+  if (!is_up_to_date(database)) {
+    return WorkLeft::upgrade;
+  }
+  return has_unfinished_erasure(database) ? WorkLeft::erasure : WorkLeft::none;
+}
+
+void try_to_finish_erasure(const std::string& path) {
+  try {
+    Writer writer{path, k_hook_patience};
+    writer.commit();
+    writer.finish_erasure(k_hook_patience);
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+    // The store can be used, and the next command tries again.
+  }
 }
 
 } // namespace
@@ -79,12 +94,16 @@ bool take_upgrade_step(Database& database, const Progress& progress) {
 
 void upgrade(const std::string& path, const Progress& progress) {
   constexpr Duration k_patience = 10s; // several steps of another process
-  bool done = !needs_upgrade(path);
+  const auto work = work_left_in(path);
+  bool done = work != WorkLeft::upgrade;
   while (!done) {
     std::this_thread::sleep_for(5ms); // lets other writers in
     Writer writer{path, k_patience, Writer::Outdated::accept};
     done = take_upgrade_step(writer.database(), progress);
     writer.commit();
+  }
+  if (work != WorkLeft::none) {
+    try_to_finish_erasure(path);
   }
 }
 

@@ -8,6 +8,17 @@
 #include "cmdwake/util/format.hpp"
 
 namespace cmdwake::store {
+namespace {
+
+// Its state is the last erasure whose text has left the files. With words after it, the rewritten pages have
+// yet to be copied from the WAL. So an erasure that was killed shows by what is missing.
+constexpr std::int64_t k_compaction_cursor = 0;
+
+Seq last_erasure(Database& database) {
+  return database.value<Seq>("SELECT id FROM erasures ORDER BY id DESC");
+}
+
+} // namespace
 
 const std::string& Writer::prepare_files(const std::string& path) {
   m_files.lock(m_deadline);
@@ -81,6 +92,22 @@ void Writer::require_up_to_date() {
 // Keeps an import from bringing back what was pruned. Clears the event's output if that was, and returns
 // false if the whole event was.
 bool Writer::apply_earlier_prunes(Event& event) {
+  if (!m_database.value<bool>("SELECT 1 FROM pruned")) {
+    return true;
+  }
+  for (const int shift : {-1, 0, 1}) {
+    for (const auto mark : marks_of(event, shift)) {
+      bool output_only = false;
+      if (!m_database.query("SELECT output_only FROM pruned_marks WHERE mark = ?", mark).next(output_only)) {
+        continue;
+      }
+      if (!output_only) {
+        return false;
+      }
+      event.output.clear();
+    }
+  }
+
   Time events_before = k_earliest;
   Time output_before = k_earliest;
   m_database
@@ -156,10 +183,38 @@ bool Writer::checkpoint() {
   return is_only_writer && m_database.checkpoint();
 }
 
-bool Writer::compact() {
-  m_database.set_busy_timeout(10s);
+bool Writer::compact(Duration patience) {
+  m_database.set_busy_timeout(patience);
   m_database.execute("VACUUM");
-  return checkpoint();
+  set_cursor(k_compaction_cursor, format("{} in the WAL", last_erasure(m_database)));
+  return finish_compacting();
+}
+
+bool Writer::finish_compacting() {
+  if (!checkpoint()) {
+    return false;
+  }
+  set_cursor(k_compaction_cursor, std::to_string(last_erasure(m_database)));
+  return true;
+}
+
+bool Writer::finish_erasure(Duration patience, std::int64_t largest_store) {
+  if (!has_unfinished_erasure(m_database)) {
+    return true;
+  }
+  if (leading_integer(cursor(k_compaction_cursor)) == last_erasure(m_database)) {
+    m_database.set_busy_timeout(patience);
+    return finish_compacting();
+  }
+  const auto size = m_database.value<std::int64_t>("PRAGMA page_count") *
+                    m_database.value<std::int64_t>("PRAGMA page_size");
+  return size <= largest_store && compact(patience);
+}
+
+bool has_unfinished_erasure(Database& database) {
+  const auto last = last_erasure(database);
+  return last != 0 && database.value<std::string>("SELECT state FROM cursors WHERE file = ?",
+                                                  k_compaction_cursor) != std::to_string(last);
 }
 
 std::string Writer::cursor(std::int64_t file) {

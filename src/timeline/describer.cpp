@@ -2,6 +2,7 @@
 
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/git/work_tree.hpp"
+#include "cmdwake/timeline/surroundings.hpp"
 #include "cmdwake/timeline/task.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -57,7 +58,7 @@ void apply_permissions(const Permissions& permissions, Entry& entry) {
 } // namespace
 
 Describer::Describer(store::Store& store, const Config& config)
-    : m_store(store), m_assessor(config, store.path()), m_home(home_folder()) {}
+    : m_store(store), m_assessor(config, store.path()) {}
 
 // Calls come by time, so a session that ended before this call is not needed again.
 void Describer::forget_sessions_before(Time time) {
@@ -87,23 +88,9 @@ Describer::SessionFacts& Describer::facts_of(const Call& call) {
   return facts;
 }
 
-// A log from another machine has another home folder, which its paths usually give away.
-std::string Describer::home_of(const Call& call) const {
-  if (is_within(call.cwd, m_home)) {
-    return m_home;
-  }
-  const std::string_view cwd = call.cwd;
-  for (const std::string_view homes : {"/home/", "/Users/", "C:\\Users\\", "c:\\Users\\"}) {
-    if (cwd.starts_with(homes)) {
-      return std::string{cwd.substr(0, cwd.find(homes.back(), homes.size()))};
-    }
-  }
-  return m_home;
-}
-
-std::string Describer::project_of(const Call& call, const SessionFacts& facts) const {
+std::string Describer::project_of(const Call& call, const SessionFacts& facts) {
   // A home folder under git, for its dot files, is not the project.
-  const bool has_repo = !call.repo.empty() && call.repo != home_of(call);
+  const bool has_repo = !call.repo.empty() && call.repo != home_around(call.cwd);
   if (has_repo && (call.cwd.empty() || is_within(call.cwd, call.repo))) {
     return call.repo;
   }
@@ -129,11 +116,9 @@ const Prompt* Describer::prompt_for(const Call& call, const SessionFacts& facts)
 }
 
 review::Surroundings Describer::surroundings_of(const Call& call) const {
-  return {.home = home_of(call),
-          .folder = call.cwd,
-          .agent_paths = &agents::paths(),
-          .powershell = agents::runs_powershell(call),
-          .output = [this, &call] { return output_of(call, m_store); }};
+  auto around = timeline::surroundings_of(call);
+  around.output = [this, &call] { return output_of(call, m_store); };
+  return around;
 }
 
 bool Describer::has_sandbox(const Call& call, SessionFacts& facts) {
@@ -157,7 +142,7 @@ const std::set<std::string, std::less<>>& Describer::workplaces_of(const std::st
   const auto [entry, is_new] = m_workplaces.try_emplace(repo);
   if (is_new && !repo.empty()) {
     for (const auto& session : m_store.sessions({.repo = repo})) {
-      if (session.cwd != home_of({.cwd = session.cwd})) {
+      if (session.cwd != home_around(session.cwd)) {
         entry->second.insert(session.cwd);
       }
     }
@@ -174,7 +159,7 @@ std::string Describer::work_tree_around(std::string_view path, const Entry& entr
   const auto hidden = project.rfind("/.", project.rfind("worktrees/"));
   if (contains(project, "worktrees/") && hidden != npos) {
     const auto main = project.substr(0, hidden);
-    if (is_within(path, main) && main != home_of(entry.call)) {
+    if (is_within(path, main) && main != home_around(entry.call.cwd)) {
       return std::string{main};
     }
   }

@@ -1,6 +1,7 @@
 #include "cmdwake/timeline/export_scope.hpp"
 
 #include "cmdwake/timeline/timeline.hpp"
+#include "cmdwake/util/path.hpp"
 
 namespace cmdwake::timeline {
 
@@ -47,14 +48,18 @@ ExportScope::ExportScope(const store::CallFilter& filter, store::Store& store) :
 }
 
 bool ExportScope::includes(const store::JournalRow& row) const {
+  const auto kind = from_name<EventKind>(row.kind).value_or(EventKind::other);
+  if (Event{.kind = kind}.is_about_a_call()) { // most events, so they are read only if need be
+    // A command that changes its folder can end in another repository.
+    return m_events.contains(row.seq) && (m_filter.repo.empty() || !is_other_repository(row.event().repo));
+  }
+  const auto event = row.event();
+  if (tells_of_another_place(event)) {
+    return false;
+  }
   if (m_events.contains(row.seq)) {
     return true;
   }
-  const auto kind = from_name<EventKind>(row.kind).value_or(EventKind::other);
-  if (Event{.kind = kind}.is_about_a_call()) { // most events, and there is no need to read them
-    return false;
-  }
-  const auto event = row.event();
   switch (kind) {
   case EventKind::head_moved: {
     const bool is_among_calls = event.time >= m_first_call && event.time <= m_last_call;
@@ -66,8 +71,30 @@ bool ExportScope::includes(const store::JournalRow& row) const {
     return is_in_time(event.time) && (event.session.empty() || m_sessions.contains(event.session));
   case EventKind::turn_ended:
   case EventKind::interrupt: return is_in_time(event.time) && m_sessions.contains(event.session);
-  default: return is_in_time(event.time) && m_whole_sessions.contains(event.session);
+  default: {
+    const bool may_be_elsewhere = !m_filter.repo.empty() && event.repo.empty();
+    return is_in_time(event.time) && m_whole_sessions.contains(event.session) && !may_be_elsewhere;
   }
+  }
+}
+
+bool ExportScope::is_other_repository(const std::string& repo) const {
+  return !repo.empty() && repo != m_filter.repo && !m_repos.contains(repo);
+}
+
+// A session may move from one repository to another, and whoever is given one must learn nothing of the
+// other.
+bool ExportScope::tells_of_another_place(const Event& event) const {
+  if (m_filter.repo.empty()) {
+    return false;
+  }
+  if (event.kind == EventKind::gap && event.session.empty()) { // it may name the log of any project
+    return contains(before(event.text, ": "), '/');
+  }
+  if (!event.repo.empty()) {
+    return is_other_repository(event.repo);
+  }
+  return !event.cwd.empty() && !is_within(event.cwd, m_filter.repo) && !is_within(m_filter.repo, event.cwd);
 }
 
 } // namespace cmdwake::timeline

@@ -54,7 +54,7 @@ bool FileFilter::is_deleted_with_folder(const Entry& entry) const {
   if (entry.assessment.written.empty()) {
     return false;
   }
-  for (const auto& use : paths_used_by(entry.call, home_folder())) {
+  for (const auto& use : paths_used_by(entry.call)) {
     if (use.access != review::Access::remove) {
       continue;
     }

@@ -1,7 +1,7 @@
 #include "cmdwake/timeline/install.hpp"
 
-#include "cmdwake/agents/agent.hpp"
 #include "cmdwake/review/installers.hpp"
+#include "cmdwake/timeline/surroundings.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/process.hpp"
 
@@ -12,19 +12,13 @@ namespace {
 
 // Few calls install anything. A pattern rules out most of the others, which then need not be parsed.
 std::vector<Moment> calls_that_may_install(Question question, Timeline& timeline) {
-  question.filter.shell_only = true;
   question.filter.command_or_input.emplace(review::installer_pattern(), Pattern::Syntax::regex,
                                            Pattern::Case::exact);
   return timeline.select(question).moments;
 }
 
 review::Installs installs_of(const Call& call, store::Store& store) {
-  auto text = call.input.empty() ? call.command : call.command + "\n" + call.input;
-  if (agents::runs_powershell(call)) {
-    text = replace_all(text, "\\", "/");
-  }
-  const shell::Place place{call.cwd.empty() ? call.repo : call.cwd, home_folder()};
-  auto installs = review::installs_in(shell::invocations_of(text, place));
+  auto installs = review::installs_in(review::command_line_of(call, surroundings_of(call)));
   if (!installs.ecosystems.empty()) {
     review::read_installer_output(output_of(call, store), installs);
   }

@@ -20,6 +20,7 @@ public:
       std::vector<Share> shares;
       for (; site != m_sites.end() && site->install == &install; ++site) {
         add_shares(*site, shares);
+        note_if_missing(*site);
       }
       report(install, shares);
       note_coverage(install, shares);
@@ -31,6 +32,8 @@ public:
     }
     m_coverage.unreadable = m_finder.git_failures();
     std::ranges::copy(m_inference.problems(), std::back_inserter(m_coverage.unreadable));
+    m_coverage.ecosystems_in_doubt.insert(m_inference.ecosystems_in_doubt().begin(),
+                                          m_inference.ecosystems_in_doubt().end());
     m_coverage.lock_versions = m_versions_used.size();
     m_coverage.gaps = m_list.gaps;
     return std::move(m_coverage);
@@ -60,6 +63,29 @@ private:
         shares.push_back({std::move(share), &site});
       }
     }
+  }
+
+  // One of several requirements files may be gone, though the others tell something.
+  void note_if_missing(const LockSite& site) {
+    const bool is_lost = site.path.empty() && site.use == review::LockUse::obeys &&
+                         !output_tells_all(*site.install, *site.run);
+    if (is_lost || !site.history->git_failure().empty()) {
+      m_coverage.ecosystems_in_doubt.emplace(site.run->ecosystem);
+    }
+  }
+
+  // The installers of other ecosystems print only some of what they install.
+  static bool output_tells_all(const Install& install, const review::InstallerRun& run) {
+    return listed(run.ecosystem, "pypi gem") &&
+           std::ranges::any_of(install.packages, [&](const review::Package& package) {
+             return package.ecosystem == run.ecosystem && package.confirmed;
+           });
+  }
+
+  static bool expects_lock_file(const review::InstallerRun& run) {
+    const bool has_own = !run.lock_files.empty() && run.lock_use != review::LockUse::none &&
+                         run.lock_use != review::LockUse::looks_up;
+    return has_own || !run.requirement_files.empty();
   }
 
   State& state_of(PackagePool::Id id) {
@@ -171,20 +197,22 @@ private:
         const bool only_looked = share.site->use == review::LockUse::looks_up;
         return share.site->run == &run && (!only_looked || names_locked_package(run, share));
       };
-      const auto is_in_output = [&](const review::Package& package) {
-        // The installers of other ecosystems print only some of what they install.
-        return package.ecosystem == run.ecosystem && package.confirmed && listed(run.ecosystem, "pypi gem");
-      };
+      if (install.too_many) {
+        m_coverage.ecosystems_in_doubt.emplace(run.ecosystem);
+      }
       if (run.lock_use == review::LockUse::syncs_first && run.names.empty()) {
         continue;
       }
       is_install = true;
       if (install.occurrence.outcome == Outcome::denied || std::ranges::any_of(shares, is_its_own) ||
-          std::ranges::any_of(install.packages, is_in_output)) {
+          output_tells_all(install, run)) {
         continue;
       }
       is_blind = is_blind || run.names.empty();
       lacks_dependencies = true;
+      if (expects_lock_file(run) || run.has_unknown_names) {
+        m_coverage.ecosystems_in_doubt.emplace(run.ecosystem);
+      }
     }
     if (is_install) {
       ++m_coverage.installs;

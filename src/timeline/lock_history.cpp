@@ -38,6 +38,9 @@ ParsedLock parse_lock(const LockVersion* version, std::string_view text) {
 
 LockContents pooled(ParsedLock lock, PackagePool& pool) {
   LockContents contents{.includes = std::move(lock.file.includes), .problem = std::move(lock.problem)};
+  for (const auto& line : lock.file.odd_lines) {
+    contents.odd_lines.push_back(format("{}: {}", lock.version->path, line));
+  }
   for (const auto& locked : lock.file.packages) {
     contents.packages.push_back(pool.add(lock.version->ecosystem, locked));
   }
@@ -108,7 +111,13 @@ std::string LockHistory::checked_out_at(Time time, std::string_view next_commit)
 const std::vector<git::Objects::Revision>& LockHistory::revisions_of(const std::string& path) {
   const auto [entry, is_new] = m_revisions.try_emplace(path);
   if (is_new && m_in_git) {
-    entry->second = m_objects.revisions_of(path);
+    // If it is a symbolic link, what changes is the file that it leads to.
+    Strings paths{path};
+    const auto real_root = real_path(m_root);
+    if (const auto target = real_path(resolve_path(m_root, path)); is_within(parent_of(target), real_root)) {
+      add_unique(paths, target.substr(real_root.size() + 1));
+    }
+    entry->second = m_objects.revisions_of(paths);
     Strings names;
     for (const auto& revision : entry->second) {
       names.push_back(format("{}:{}", revision.commit, path));

@@ -37,9 +37,10 @@ const LockContents* LockInference::read(const LockSite& site, const std::optiona
     return nullptr;
   }
   const auto& contents = site.history->contents_of(*version);
-  if (contents.problem.empty()) {
+  if (contents.problem.empty() && contents.odd_lines.empty()) {
     return &contents;
   }
+  m_ecosystems_in_doubt.emplace(version->ecosystem);
   constexpr std::size_t k_short_hash = 7;
   auto place = abbreviate_home(site.history->root());
   if (!version->commit.empty()) {
@@ -47,6 +48,12 @@ const LockContents* LockInference::read(const LockSite& site, const std::optiona
     if (version->commit.ends_with('^')) { // that commit's parent
       place += '^';
     }
+  }
+  for (const auto& line : contents.odd_lines) {
+    m_problems.insert(format("{}, {}", place, line));
+  }
+  if (contents.problem.empty()) {
+    return &contents;
   }
   m_problems.insert(format("{}, {}", place, contents.problem));
   return nullptr;
@@ -220,7 +227,13 @@ void LockInference::add_whole(const LockSite& site, const LockVersion& version,
   constexpr std::size_t k_max_files = 64;
   const auto* contents = read(site, version);
   const auto is_same = [&](const LockShare& share) { return share.all == &contents->packages; };
-  if (contents == nullptr || std::ranges::any_of(shares, is_same) || shares.size() == k_max_files) {
+  if (contents == nullptr || std::ranges::any_of(shares, is_same)) {
+    return;
+  }
+  if (shares.size() == k_max_files) {
+    m_ecosystems_in_doubt.emplace(version.ecosystem);
+    m_problems.insert(format("{}, {}: more than {} files include each other",
+                             abbreviate_home(site.history->root()), version.path, k_max_files));
     return;
   }
   shares.push_back({version, &contents->packages});
@@ -232,6 +245,7 @@ void LockInference::add_whole(const LockSite& site, const LockVersion& version,
     if (other) {
       add_whole(site, *other, shares);
     } else {
+      m_ecosystems_in_doubt.emplace(version.ecosystem);
       m_problems.insert(format("{}, {}: there is no {}, which it includes",
                                abbreviate_home(site.history->root()), version.path, include));
     }

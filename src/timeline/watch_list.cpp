@@ -1,6 +1,8 @@
 #include "cmdwake/timeline/watch_list.hpp"
 
+#include "cmdwake/packages/version.hpp"
 #include "cmdwake/review/lookalike.hpp"
+#include "cmdwake/util/format.hpp"
 
 #include <algorithm>
 
@@ -15,15 +17,56 @@ bool means_package(const packages::Listed& entry, const review::Package& package
   return listed(package.ecosystem, "pypi cargo") || entry.name == lower(package.name);
 }
 
+// Only the numbers at its start, since a loose word may have anything after them.
+std::string release_of(std::string_view version) {
+  const auto numbers = version.substr(0, version.find_first_not_of("0123456789."));
+  return packages::comparable_version({}, numbers.substr(0, numbers.find_last_not_of('.') + 1));
+}
+
+// If the list does not say, the name may: only npm has scopes, and Go's names start with a host.
+bool may_belong_to(const packages::Listed& entry, std::string_view ecosystem) {
+  if (!entry.ecosystem.empty()) {
+    return entry.ecosystem == ecosystem;
+  }
+  if (entry.name.starts_with('@')) {
+    return ecosystem == "npm";
+  }
+  const auto ending = entry.name.substr(entry.name.rfind('.') + 1);
+  const bool may_have_host = contains(entry.name, '/') || listed(ending, "com dev io net org tools");
+  return ecosystem != "go" || may_have_host;
+}
+
 } // namespace
 
 void WatchList::add(packages::Listed listed) {
   listed.name = lower(listed.name);
-  for (auto& version : listed.versions) {
-    version = packages::comparable_version(version);
-  }
   const auto key = review::normalise_for_pypi(listed.name);
   m_by_name[key].push_back(std::move(listed));
+}
+
+void WatchList::add(packages::Advisory advisory, std::string_view source) {
+  for (auto& package : advisory.packages) {
+    add(std::move(package));
+  }
+  for (const auto& [word, place] : advisory.loose_words) {
+    m_loose_names.try_emplace(review::normalise_for_pypi(word), format("{}, {}", source, place));
+    if (const auto version = packages::from_first_digit(word);
+        is_digit(version[0]) && contains(version, '.')) {
+      m_loose_versions.insert(release_of(version));
+    }
+  }
+  m_unread_entries += advisory.unread_entries;
+}
+
+std::string_view WatchList::loose_place_of(const review::Package& package) const {
+  const auto found = m_loose_names.find(review::normalise_for_pypi(package.name));
+  return found == m_loose_names.end() ? std::string_view{} : found->second;
+}
+
+bool WatchList::may_list(std::string_view ecosystem) const {
+  const auto fits = [&](const packages::Listed& entry) { return may_belong_to(entry, ecosystem); };
+  return std::ranges::any_of(m_by_name,
+                             [&](const auto& named) { return std::ranges::any_of(named.second, fits); });
 }
 
 std::optional<Match> WatchList::match(const review::Package& package) const {
@@ -39,20 +82,33 @@ std::optional<Match> WatchList::match(const review::Package& package) const {
 }
 
 std::optional<Match> WatchList::match_by_name(const review::Package& package) const {
+  std::optional<Match> best;
+  if (!loose_place_of(package).empty()) {
+    best = Match::possible;
+  }
   const auto found = m_by_name.find(review::normalise_for_pypi(package.name));
   if (found == m_by_name.end()) {
-    return std::nullopt;
+    return best;
   }
-  const auto version = packages::comparable_version(package.version);
-  std::optional<Match> best;
+  const auto version = packages::comparable_version(package.ecosystem, package.version);
+  const auto is_installed = [&](const std::string& other) {
+    return packages::comparable_version(package.ecosystem, other) == version;
+  };
+  const auto may_be_installed = [&](const std::string& other) {
+    return is_installed(other) || packages::may_stand_for(package.ecosystem, other, package.version);
+  };
   for (const auto& entry : found->second) {
     if (!means_package(entry, package)) {
       continue;
     }
-    if (entry.every_version || std::ranges::count(entry.versions, version) != 0) {
+    if (entry.every_version || std::ranges::any_of(entry.versions, is_installed)) {
       return Match::hit;
     }
-    if (version.empty() || entry.other_versions) {
+    // A version without a name, as under a merged cell, may belong to any entry.
+    const bool is_unclear = entry.other_versions || m_loose_versions.contains(release_of(version)) ||
+                            std::ranges::any_of(entry.versions, may_be_installed) ||
+                            std::ranges::any_of(entry.versions_below, may_be_installed);
+    if (version.empty() || is_unclear) {
       best = Match::possible;
     }
   }

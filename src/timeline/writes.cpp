@@ -1,6 +1,6 @@
 #include "cmdwake/timeline/writes.hpp"
 
-#include "cmdwake/agents/agent.hpp"
+#include "cmdwake/timeline/surroundings.hpp"
 #include "cmdwake/util/path.hpp"
 
 namespace cmdwake::timeline {
@@ -20,24 +20,22 @@ bool may_write(std::string_view command) {
 
 } // namespace
 
-std::vector<review::PathUse> paths_used_by(const Call& call, const std::string& home) {
-  if (call.kind != ToolKind::shell) {
-    return review::reach_of(call, home).paths;
-  }
-  // In PowerShell a backslash escapes nothing: it is a path's separator.
-  const auto command = agents::runs_powershell(call) ? replace_all(call.command, "\\", "/") : call.command;
-  const auto line = shell::invocations_behind(command, {call.cwd.empty() ? call.repo : call.cwd, home});
-  auto paths = review::reach_of(line, home).paths;
+std::vector<review::PathUse> paths_used_by(const Call& call) {
+  const auto around = surroundings_of(call);
+  const auto line = review::command_line_of(call, around);
+  auto paths =
+      (line.invocations.empty() ? review::reach_of(call, around.home) : review::reach_of(line, around.home))
+          .paths;
   std::erase_if(paths, [](const review::PathUse& use) { return !use.is_local(); });
   return paths;
 }
 
 std::vector<Write> writes_of(const Call& call) {
   std::vector<Write> writes;
-  if (call.kind == ToolKind::shell && !may_write(call.command)) {
+  if (call.kind == ToolKind::shell && !may_write(call.command) && !may_write(call.input)) {
     return writes;
   }
-  for (const auto& use : paths_used_by(call, {})) {
+  for (const auto& use : paths_used_by(call)) {
     if (use.changes()) {
       writes.push_back({call.id, call.time, call.session, replace_all(use.path, "\\", "/"),
                         replace_all(call.cwd, "\\", "/"), call.branch});

@@ -8,7 +8,6 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace cmdwake {
 namespace {
@@ -44,6 +43,33 @@ std::string without_lone_surrogates(std::string_view text) {
   return mended;
 }
 
+// RapidJSON refuses a number that a double cannot hold, even when it is only asked for the digits.
+std::string with_huge_numbers_quoted(std::string_view text) {
+  constexpr std::size_t k_many_digits = 200; // with an exponent of two digits, fewer are always within range
+  std::string mended;
+  for (std::size_t at = 0; at < text.size();) {
+    auto end = at + 1;
+    const bool is_number = is_digit(text[at]) || text[at] == '-';
+    if (is_number) {
+      end = text.find_first_not_of("0123456789+-.eE", at);
+    } else if (text[at] == '"') {
+      while (end < text.size() && text[end] != '"') {
+        end += text[end] == '\\' ? 2U : 1U;
+      }
+      ++end;
+    }
+    const auto token = text.substr(at, end - at);
+    const auto exponent = token.substr(std::min(token.find_first_of("eE"), token.size()));
+    if (is_number && (token.size() > k_many_digits || std::ranges::count_if(exponent, is_digit) > 2)) {
+      mended.append("\"").append(token).append("\"");
+    } else {
+      mended += token;
+    }
+    at += token.size();
+  }
+  return mended;
+}
+
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON chooses these names
 
 // RapidJSON 1.1 refuses a first half of a surrogate pair that stands alone, but would encode a second half.
@@ -60,7 +86,8 @@ public:
   using Type = JsonNode::Type;
   using Size = rapidjson::SizeType;
 
-  NodeBuilder(std::vector<JsonNode>& nodes, std::size_t max_depth) : m_nodes(nodes), m_max_depth(max_depth) {}
+  NodeBuilder(const char* document, std::vector<JsonNode>& nodes, std::size_t max_depth)
+      : m_document(document), m_nodes(nodes), m_max_depth(max_depth) {}
   std::size_t depth() const { return m_depth; }
 
   bool Null() { return add(Type::null); }
@@ -75,9 +102,10 @@ public:
 
 private:
   bool add(Type type, std::string_view text = {}) {
-    auto& node = m_nodes.emplace_back();
-    node.type = type;
-    node.text = text;
+    const auto offset = text.empty() ? 0 : text.data() - m_document;
+    m_nodes.push_back(JsonNode{.offset = static_cast<std::uint32_t>(offset),
+                               .type = type,
+                               .size = static_cast<std::uint32_t>(text.size()) & JsonNode::k_max_size});
     return true;
   }
 
@@ -88,11 +116,13 @@ private:
   }
 
   bool close() {
-    m_nodes[m_open.back()].extent = static_cast<std::uint32_t>(m_nodes.size() - m_open.back());
+    m_nodes[m_open.back()].size =
+        static_cast<std::uint32_t>(m_nodes.size() - m_open.back() - 1) & JsonNode::k_max_size;
     m_open.pop_back();
     return true;
   }
 
+  const char* m_document;
   std::vector<JsonNode>& m_nodes;
   std::size_t m_max_depth;
   std::vector<std::size_t> m_open; // the arrays and objects that the next value is inside
@@ -106,16 +136,27 @@ struct ParsedJson {
   std::size_t depth = 0;
 };
 
+// A vector that grows needs up to three times its size for a moment, so a large text is counted first.
+std::size_t nodes_to_reserve(std::string_view text) {
+  constexpr std::size_t k_usual_nodes = 128;
+  constexpr std::size_t k_large_text = std::size_t{4} << 20U;
+  if (text.size() < k_large_text) {
+    return std::min(text.size(), k_usual_nodes);
+  }
+  const auto may_precede_node = [](char c) { return c == ',' || c == ':' || c == '[' || c == '{'; };
+  return std::min(static_cast<std::size_t>(std::ranges::count_if(text, may_precede_node)), text.size() / 2) +
+         1;
+}
+
 template <unsigned Method>
 rapidjson::ParseErrorCode parse_by(ParsedJson& parsed, std::string_view text, std::size_t max_depth) {
-  constexpr std::size_t k_usual_nodes = 128;
   parsed.text = text;
   parsed.nodes.clear();
-  parsed.nodes.reserve(std::min(text.size(), k_usual_nodes));
+  parsed.nodes.reserve(nodes_to_reserve(text));
 
   constexpr unsigned k_flags = Method | rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
   rapidjson::InsituStringStream stream{parsed.text.data()};
-  NodeBuilder builder{parsed.nodes, max_depth};
+  NodeBuilder builder{parsed.text.data(), parsed.nodes, max_depth};
   rapidjson::GenericReader<MendingUtf8, MendingUtf8> reader;
   const auto result = reader.Parse<k_flags>(stream, builder);
   parsed.depth = builder.depth();
@@ -135,18 +176,21 @@ rapidjson::ParseErrorCode parse_into(ParsedJson& parsed, std::string_view text) 
 
 JsonDocument::JsonDocument(std::string_view text) {
   text = without_byte_order_mark(text);
-  const bool is_too_large = text.size() > std::numeric_limits<std::int32_t>::max();
-  const bool has_nul = contains(text, '\0'); // RapidJSON would take it for the end
+  const bool is_too_large = text.size() > JsonNode::k_max_size / 2; // mending may add to it
+  const bool has_nul = contains(text, '\0');                        // RapidJSON would take it for the end
   if (text.empty() || is_too_large || has_nul || !is_utf8(text)) {
     return;
   }
   const auto parsed = std::make_shared<ParsedJson>();
   auto error = parse_into(*parsed, text);
-  if (error == rapidjson::kParseErrorStringUnicodeSurrogateInvalid) {
-    error = parse_into(*parsed, without_lone_surrogates(text));
+  if (error == rapidjson::kParseErrorStringUnicodeSurrogateInvalid ||
+      error == rapidjson::kParseErrorNumberTooBig) {
+    const auto mended = with_huge_numbers_quoted(without_lone_surrogates(text));
+    error = parse_into(*parsed, mended);
   }
   if (error == rapidjson::kParseErrorNone) {
     m_root = std::shared_ptr<const JsonNode>{parsed, parsed->nodes.data()};
+    m_text = parsed->text.data();
     m_depth = parsed->depth;
   }
 }

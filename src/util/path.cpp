@@ -90,6 +90,14 @@ bool is_within(std::string_view path, std::string_view folder) {
   return path.size() == folder.size() || folder.ends_with('/') || contains("/\\", path[folder.size()]);
 }
 
+std::string path_of_url(std::string_view location) {
+  if (!location.starts_with("file://")) {
+    return std::string{location};
+  }
+  const auto path = without_percent_escapes(after(location, "file://"));
+  return path.size() > 2 && path[2] == ':' ? path.substr(1) : path; // file:///C:/...
+}
+
 std::string real_path(const std::string& path) {
   const auto absolute = is_absolute(path) ? path : current_folder() + "/" + path;
   std::error_code error;

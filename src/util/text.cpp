@@ -77,6 +77,20 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
+std::string without_percent_escapes(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto digits = text[i] == '%' ? lower(text.substr(i + 1, 2)) : std::string{};
+    if (digits.size() == 2 && is_hex(digits)) {
+      plain += static_cast<char>(std::stoi(digits, nullptr, 16));
+      i += 2;
+    } else {
+      plain += text[i];
+    }
+  }
+  return plain;
+}
+
 std::string_view before(std::string_view text, std::string_view separator) {
   return text.substr(0, text.find(separator));
 }

@@ -184,3 +184,32 @@ def test_a_cursor_transcript_gets_its_folder_and_its_time(home):
     home.run("import")
     assert {(call["repo"], call["time"][:16], call["time_estimated"]) for call in home.calls()} == {
         (str(project), "2026-12-25T10:42", True)}
+
+
+def messages_of_doctor(home, agent, topic, status, env=None):
+    checks = map(json.loads, home.out("doctor", "--format", "jsonl", status=None, env=env).splitlines())
+    return [check["message"] for check in checks
+            if (check["agent"], check["topic"], check["status"]) == (agent, topic, status)]
+
+
+@pytest.mark.parametrize("variable, value",
+                         [("GEMINI_RESTRICTED_MODE", "true"), ("GEMINI_CLI_TRUST_WORKSPACE", "false"),
+                          ("GEMINI_CLI_TRUSTED_FOLDERS_PATH", "distrust.json")])
+def test_doctor_follows_the_variables_by_which_gemini_distrusts_a_folder(home, variable, value):
+    home.run("install", "gemini")
+    home.write(".gemini/trustedFolders.json", json.dumps({str(home.path): "TRUST_FOLDER"}))
+    home.write("distrust.json", json.dumps({str(home.path): "DO_NOT_TRUST"}))
+    assert messages_of_doctor(home, "gemini", "recording", "broken") == []
+    message, = messages_of_doctor(home, "gemini", "recording", "broken", {variable: value})
+    assert "no hook runs" in message
+
+
+@pytest.mark.parametrize("users, projects, asks", [
+    ({"*": "allow", "bash": "ask"}, {}, True), ({"bash": "ask", "*": "allow"}, {}, False),
+    ({"bash": {"*": "ask"}, "ba*": "allow"}, {}, False), ({"bash": "ask"}, {"edit": "deny"}, True),
+    ({"bash": "ask"}, {"*": "allow"}, False)])
+def test_doctor_takes_the_last_of_opencodes_permissions_that_matches(home, users, projects, asks):
+    home.write(".config/opencode/opencode.json", json.dumps({"permission": users}))
+    home.write("opencode.json", json.dumps({"permission": projects}))
+    home.run("install", "opencode")
+    assert bool(messages_of_doctor(home, "opencode", "exposure", "ok")) == asks

@@ -150,7 +150,8 @@ def test_a_version_that_was_since_replaced_is_found(home, repo, agent, installed
     ("yarn1/yarn.lock", "yarn", "ms@2.1.2"), ("bun/bun.lock", "bun install", "ms@2.1.2"),
     ("uv/uv.lock", "uv sync -q", "font-tools@1.4.0"), ("poetry/poetry.lock", "poetry install", "font-tools@1.4.0"),
     ("uv/requirements.txt", "pip install -qr requirements.txt", "font-tools@1.4.0"),
-    ("cargo/Cargo.lock", "cargo build", "font_tools@1.4.0"), ("go/go.mod", "go mod download", "example.com/pdf@1.2.0")])
+    ("cargo/Cargo.lock", "cargo build", "font_tools@1.4.0"),
+    ("go/go.mod", "go mod download", "example.com/fork@1.2.1")])
 def test_each_lock_file_in_a_subfolder(home, repo, agent, sample, command, package):
     path = f"apps/web/{Path(sample).name}"
     save(repo, path, (ROOT / "tests/lock-files" / sample).read_text())
@@ -204,12 +205,15 @@ def test_a_refused_install_brought_in_nothing(home, repo, agent):
     assert matches(home, "font-tools", "name", status=0) == []
 
 
-@pytest.mark.parametrize("text, cause", [("<<<<<<< HEAD\n" + AFTER, "line 1 is not JSON"),
-                                         (AFTER + " " * (32 << 20), "it is larger than 32 MB")], ids=["merge", "size"])
-def test_a_lock_file_that_cannot_be_read_is_named(home, repo, agent, text, cause):
+@pytest.mark.parametrize("text, cause, status", [("<<<<<<< HEAD\n" + AFTER, "line 1 is not JSON", 1),
+                                                 (AFTER + " " * (32 << 20), "it is larger than 32 MB", 3)],
+                         ids=["merge", "size"])
+def test_a_lock_file_that_cannot_be_read_is_named(home, repo, agent, text, cause, status):
     save(repo, "package-lock.json", text)
     agent.claim("npm ci")
-    assert f"package-lock.json: {cause}" in notes(home, "font-tools", 0)
+    assert f"package-lock.json: {cause}" in notes(home, "font-tools", status)
+    assert "Could not tell" in notes(home, "left-pad", 3)
+    notes(home, "pkg:pypi/left-pad", 0)
     repo.commit("Send")
     assert f"package-lock.json: {cause}" in home.run("packages").stderr
 
@@ -217,7 +221,7 @@ def test_a_lock_file_that_cannot_be_read_is_named(home, repo, agent, text, cause
 def test_a_lock_file_that_is_a_pipe_is_not_waited_for(home, repo, agent):
     os.mkfifo(repo.path / "package-lock.json")
     agent.claim("npm ci")
-    assert "package-lock.json: it is no regular file" in notes(home, "font-tools", 0)
+    assert "package-lock.json: it is no regular file" in notes(home, "font-tools", 3)
 
 
 def test_what_cannot_be_told_is_said(home, agent):
@@ -242,7 +246,7 @@ def test_several_lists_and_a_folder_of_them(home, installed):
                "\ufeffAffected packages\r\n\r\nPACKAGE;VERSION\r\nPdf-Maker;= 1.0.0 || = 2.0.0\r\n;1.0\r\n")
     words = ("packages", "--match", "lists", "--match", "saved.csv")
     assert column(home.records(*words, status=1), "name", "match") == [("pdf-maker", "hit"), ("font-tools", "hit")]
-    assert "saved.csv, line 5 names no package" in home.run(*words, status=1).stderr
+    assert "saved.csv, line 5 is not understood" in home.run(*words, status=1).stderr
 
 
 @pytest.mark.parametrize("content, cause", [
@@ -285,3 +289,70 @@ def test_a_go_module_is_found_by_the_end_of_its_path(home, agent):
     agent.claim("go get example.com/dev/pty@v1.1.24")
     found = [len(home.records("packages", asked)) for asked in ("dev/pty@1.1.24", "pty@v1.1.24", "pty@1.1.2")]
     assert found == [1, 1, 0]
+
+
+def test_a_go_program_is_listed_under_its_module(home, agent):
+    agent.claim("go install example.com/dev/tool/cmd/tool@v1.2.3")
+    result = home.run("packages", "--format", "cyclonedx")
+    assert column(json.loads(result.stdout)["components"], "purl") == [
+        "pkg:golang/example.com/dev/tool@v1.2.3#cmd/tool"]
+    assert "example.com/dev/tool/cmd/tool" in result.stderr
+
+
+@pytest.mark.parametrize("tool, command", [
+    ("Bash", "P=reqeusts; pip install $P"), ("Bash", "echo 'pip install reqeusts' > a.sh; sh a.sh"),
+    ("Bash", "docker exec web pip install reqeusts"), ("PowerShell", r".venv\Scripts\pip.exe install reqeusts"),
+    ("mcp__terminal__run", "pip install reqeusts")])
+def test_query_and_packages_read_a_command_alike(home, agent, tool, command):
+    agent.use(tool, command=command)
+    assert "lookalike-package" in home.calls("--all")[0]["findings"]
+    assert column(home.records("packages"), "name") == ["reqeusts"]
+
+
+@pytest.mark.parametrize("command, report", [("pip install mailer", "Successfully installed mailer-3.0 mime-1.8.2\n"),
+                                             ("uv pip install mailer", " + mailer==3.0\n + mime==1.8.2\n")])
+def test_an_installers_report_outlasts_the_cut_of_its_output(home, other, agent, command, report):
+    agent.claim(f"{command} && pytest -v", "Collecting mailer\n" * 900 + report + "test ok ....\n" * 900)
+    assert matches(home, "mime==1.8.2", "name", "match", "evidence") == [("mime", "hit", "output")]
+    other.run("import", "-", stdin=home.out("export"))
+    assert other.records("show", "last")[0]["output"] == home.records("show", "last")[0]["output"]
+
+
+def test_a_report_that_is_too_long_to_keep_clears_nothing(home, agent):
+    agent.claim("uv pip install mailer", "".join(f" + {'part-' * 20}{number}==1.0\n" for number in range(1500)))
+    assert "Could not tell" in notes(home, "mime==1.8.2", 3)
+
+
+def test_requirements_that_git_holds_as_a_link(home, repo, agent):
+    save(repo, "pins/live.txt", "mime==1.0\n")
+    (repo.path / "requirements.txt").symlink_to("pins/live.txt")
+    repo.commit("Link")
+    agent.claim("pip install -q -r requirements.txt")
+    agent.run("git commit -q --allow-empty -m Work")
+    save(repo, "pins/live.txt", "mime==2.0\n")
+    os.utime(repo.path / "pins/live.txt", (4e9, 4e9))
+    repo.commit("Upgrade")
+    assert matches(home, "mime==1.0", "name", "match") == [("mime", "hit")]
+
+
+@pytest.mark.parametrize("command, status", [
+    ("npm ci", 3), ("npm install mailer@1.0.0", 3), ("pip install -q -r here.txt -r gone.txt", 3),
+    ("for p in a b; do pip install -q $p; done", 3), ("pip install -q $(cat pins/list)", 3),
+    ("pip install -q -r here.txt", 0), ("npm install -g mailer@1.0.0", 0), ("npx tsc", 0)])
+def test_a_missing_lock_file_clears_nothing(home, repo, agent, command, status):
+    save(repo, "here.txt", "mailer==1.0\n")
+    agent.claim(command)
+    assert ("Could not tell" in notes(home, "mime@1.8.2", status)) == (status == 3)
+    assert "Could not tell" not in notes(home, "pkg:cargo/mime@1.8.2", 0)
+
+
+@pytest.mark.parametrize("entry, status", [("example.com/mime@1.8.2", 3), ("@acme/mime@1.8.2\nmime.js@1.8.2", 0)])
+def test_a_missing_go_mod_matters_only_to_a_list_that_may_name_a_module(home, repo, agent, entry, status):
+    agent.claim("go mod download")
+    assert ("Could not tell" in notes(home, entry, status)) == (status == 3)
+
+
+def test_a_variable_may_hold_several_packages(home, agent):
+    agent.claim("ALL='flask reqeusts'; pip install $ALL")
+    assert column(home.records("packages"), "name") == ["flask", "reqeusts"]
+    assert len(home.calls("--rule", "lookalike-package")) == 1

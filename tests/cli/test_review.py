@@ -181,7 +181,7 @@ def test_own_rules_hold_beside_a_bad_one(home, agent):
     result = home.run("review", "--fail-on", "no-sudo", status=1)
     assert 'rule "unclosed"' in result.stderr and "1 finding of the rule no-sudo" in result.stderr
     assert "production (high)" in result.stdout
-    assert "no such choice" in home.run("review", "--fail-on", "unclosed", status=2).stderr
+    assert "Could not tell" in home.run("review", "--fail-on", "unclosed", status=3).stderr
 
 
 @pytest.mark.parametrize("rule, complaint", [
@@ -192,7 +192,7 @@ def test_own_rules_hold_beside_a_bad_one(home, agent):
 def test_a_bad_rule_is_named(home, agent, rule, complaint):
     agent.claim("ls")
     home.configure(f"[[rules]]\n{rule}")
-    assert complaint in home.run("review", "--fail-on", "low").stderr
+    assert complaint in home.run("review", "--fail-on", "low", status=3).stderr
 
 
 def test_fail_on_a_rule(home, agent):

@@ -64,8 +64,12 @@ def test_an_erasure_newer_than_the_anchor_is_loud(home, mirror, mirrored):
     anchor = head_of(home)
     assert "WARNING" not in home.out("verify", "--anchor", anchor)
     forge_erasure(home, {"command": "[redacted:scrubbed]"})
-    assert "WARNING: the erasure in event 2 is newer than the head 1" in home.out("verify", "--anchor", anchor)
-    assert "holds more than the store of 1 event" in words_of(home.out("verify", "--against", mirror))
+    for proof, said in [(("--anchor", anchor), "the erasure in event 2 is newer than the head 1"),
+                        (("--against", mirror), "holds more than the store of 1 event")]:
+        failed = words_of(home.out("verify", *proof, status=1))
+        assert said in failed and "FAILED" in failed and "--accept-erasures" in failed and "OK" not in failed
+        accepted = words_of(home.out("verify", *proof, "--accept-erasures"))
+        assert said in accepted and "WARNING" in accepted and "FAILED" not in accepted
     for view in (["review"], ["show", 1]):
         assert "changed after the fact" in words_of(home.out(*view))
         assert "changed after the fact" in home.run(*view, "--format", "json").stderr
@@ -77,9 +81,9 @@ def test_a_real_scrub_and_prune_pass_and_reach_the_mirror(home, mirror, mirrored
     secret = fake_secret()
     mirrored.claim(f"login {secret}")
     home.run("scrub", "--yes", stdin=secret)
-    home.run("verify", "--against", mirror)
+    home.run("verify", "--against", mirror, "--accept-erasures")
     home.run("prune", "--before", "now", "--yes")
-    home.run("verify", "--against", mirror)
+    home.run("verify", "--against", mirror, "--accept-erasures")
     assert column(parse_lines(mirror.read_text()), "kind").count("erasure") == 2
 
 

@@ -103,4 +103,4 @@ def test_the_documented_script_agrees_also_after_erasures(recorded):
                          (["prune", "--before", "now"], "")]:
         recorded.run(*words, "--yes", stdin=stdin)
         assert independent_check(recorded).stdout.strip() == head_of(recorded) != head
-        recorded.run("verify", "--anchor", head)
+        recorded.run("verify", "--anchor", head, "--accept-erasures")

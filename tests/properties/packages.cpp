@@ -1,5 +1,6 @@
 #include "cmdwake/packages/advisory.hpp"
 #include "cmdwake/packages/lock_file.hpp"
+#include "cmdwake/packages/version.hpp"
 #include "cmdwake/review/installers.hpp"
 #include "cmdwake/util/error.hpp"
 #include "cmdwake/util/file.hpp"
@@ -62,7 +63,9 @@ void check_advisory(std::string_view input) {
       require(!package.versions.empty() || package.every_version || package.other_versions,
               "some version of a listed package would match");
       for (const auto& version : package.versions) {
-        require(packages::comparable_version(version).size() <= version.size(), "a version can be compared");
+        const auto once = packages::comparable_version("npm", version);
+        require(once.size() <= version.size(), "a version can be compared");
+        require(!packages::comparable_version("pypi", version).empty() || once.empty(), "also by PEP 440");
       }
     }
   } catch (const Error& error) {
@@ -77,7 +80,9 @@ Strings text_advisories() {
       "| Package | Versions |\n|---|---|\n| `@a/b` | 1.0.1, 1.0.2 |\n| **c** | 2-Jan |\n",
       "Package   Version\n-------   -------\n@a/b      1.0.1, 1.0.2\n",
       "# Affected\n- @a/b@1.0.1, @1.0.2  # why\n1. c (v2.0.0) was removed\nd==1.0\ne\npypi,f,3.0\n",
-      "pkg:npm/%40a/b@1.0.0?x=y\nnpm:c@2.0.0"};
+      "pkg:npm/%40a/b@1.0.0?x=y\nnpm:c@2.0.0",
+      "See [a](https://example.com/@b/c/v/1.0.0), d-v2.0.tgz and e\\_f==1!2.0-rc.1.post2.dev3",
+      "id: X\naffected:\n- package: &p {name: a}\n  versions: [1.0]\n- package: *p\n---\nid: ~\n"};
 }
 
 Strings json_advisories() {

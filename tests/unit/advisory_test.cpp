@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "cmdwake/packages/advisory.hpp"
+#include "cmdwake/packages/version.hpp"
 #include "cmdwake/timeline/watch_list.hpp"
 #include "cmdwake/util/error.hpp"
 #include "cmdwake/util/format.hpp"
@@ -59,7 +60,7 @@ TEST_CASE("ranges, bare names and ecosystems in an advisory") {
   CHECK(listed_in("a\nb@<2.0.0\nc >=1.0, <2\nd@*\ne@1.x") == "a=* b=? c=? d=* e=?");
   CHECK(listed_in("name,version\na,\nb,all versions\nc,1.0.0 - 1.2.0") == "a=? b=* c=?");
   CHECK(listed_in("Package,Source\na,x") == "a=*");
-  CHECK(listed_in("Ecosystem,Package,Version\nPyPI,a,1.0\nMaven,b:c,2.0") == "pypi:a=1.0 other:b:c=2.0");
+  CHECK(listed_in("Ecosystem,Package,Version\nPyPI,a,1.0\nMaven,b:c,2.0") == "pypi:a=1.0 other:b:c=?");
   CHECK(listed_in("pkg:npm/%40a/b@1.0.0?x=y\nnpm:c@2.0.0\npypi,d,3.0") ==
         "npm:@a/b=1.0.0 npm:c=2.0.0 pypi:d=3.0");
 }
@@ -77,14 +78,36 @@ TEST_CASE("OSV records") {
 }
 
 TEST_CASE("what an advisory does not say clearly is reported, and clears nothing") {
-  CHECK(listed_in("Affected packages, 6 October\n\nname,version\na,1.0.0") == "a=1.0.0 !");
+  CHECK(listed_in("Affected packages, 6 October\n\nname,version\na,1.0.0") == "a=1.0.0");
   CHECK(listed_in("name,version\na,01/02/2003\nb,2-Jan\n,1.0.0") == "a=? b=? ! ! !");
-  CHECK(listed_in("a@1.0.0 was removed on Monday\nSee our blog for more") == "a=1.0.0 ! !");
+  CHECK(listed_in("a@1.0.0 was removed on Monday\nSee our blog for more") == "a=1.0.0 !");
   CHECK(listed_in("package_version\n1.0.0") == "!");
   CHECK(listed_in(R"({"error": "not found"})") == "!");
   for (const auto* text : {"<!DOCTYPE html>", "{\n\"id\": ", "PK\x03\x04"}) {
     CHECK_THROWS_AS(read_advisory("list", text), Error);
   }
+}
+
+TEST_CASE("versions are compared by the rules of their ecosystem") {
+  const auto are_equal = [](const char* ecosystem, const char* one, const char* other) {
+    return comparable_version(ecosystem, one) == comparable_version(ecosystem, other);
+  };
+  for (const auto& [one, other] : {std::pair{"2.0.0b1", "2.0-Beta.1"},
+                                   {"3.1.0rc1", "3.1.c1"},
+                                   {"0.8.4.post2", "0.8.4-2"},
+                                   {"0.2.4.dev0", "0.2.4dev"},
+                                   {"1.2", "0!01.02.0"},
+                                   {"1.0a0.post0.dev1", "1_alpha.rev-dev1"}}) {
+    CAPTURE(one, other);
+    CHECK(are_equal("pypi", one, other));
+  }
+  CHECK_FALSE(are_equal("pypi", "1.0rc1", "1.0"));
+  CHECK_FALSE(are_equal("pypi", "1!1.0", "1.0"));
+  CHECK_FALSE(are_equal("pypi", "1.10", "1.1"));
+  CHECK_FALSE(are_equal("npm", "2.0.0-beta1", "2.0.0-b1"));
+  CHECK_FALSE(are_equal("apt", "1.2+dfsg-1", "1.2+dfsg-2"));
+  CHECK(are_equal("go", "v2.0.0+incompatible", "2.0.0"));
+  CHECK(are_equal("gem", "1.0.0-rc1", "1.0.0.pre.rc1"));
 }
 
 TEST_CASE("a package is a hit, possible, or no match") {

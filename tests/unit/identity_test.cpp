@@ -32,6 +32,17 @@ TEST_CASE("masks and cuts stand for any text, and nothing else does") {
   CHECK(could_have_become(original, shortened) == fits);
 }
 
+TEST_CASE("a record that an earlier release took for no command is the same call, also without a time") {
+  const Event earlier{
+      .kind = EventKind::call_started, .call = "toolu_01AbCdEfGhJkLmNpQrStUv01", .tool = "bash"};
+  auto later = earlier;
+  later.tool_kind = ToolKind::shell;
+  later.command = "make";
+  CHECK(is_better_reading(later, earlier));
+  later.tool = "terminal";
+  CHECK_FALSE(is_better_reading(later, earlier));
+}
+
 // A run of one letter for each command.
 std::vector<Event> run_of(std::string_view commands) {
   std::vector<Event> events;

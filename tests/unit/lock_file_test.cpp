@@ -53,7 +53,7 @@ TEST_CASE("the lock files that the real tools wrote, also as Windows saves them"
       {"poetry/poetry.lock", "font-tools=1.4.0 pdf-maker=2.0.0>font.tools"},
       {"pdm/pdm.lock", "font-tools=1.4.0 pdf-maker=2.0.0>font-tools"},
       {"cargo/Cargo.lock", "font_tools=1.4.0 pdf-maker=2.0.0>font_tools"},
-      {"go/go.mod", "example.com/fonts/v2=v2.0.1 example.com/fork=v1.2.1 example.com/pdf=v1.2.0"}};
+      {"go/go.mod", "example.com/fonts/v2=v2.0.1 example.com/fork=v1.2.1"}};
   for (const auto& [path, expected] : samples) {
     CAPTURE(path);
     const auto text = lock_sample(path);
@@ -92,15 +92,73 @@ TEST_CASE("requirements files and Pipfile.lock") {
 }
 
 // Under UBSan this also shows that the undefined behaviour of toml++ is kept away.
-TEST_CASE("a letter with an accent outside TOML's quotes is refused with its line") {
-  CHECK(refusal_of("uv.lock", "version = 1\nrevision = 1é\n").starts_with("uv.lock, line 2"));
+TEST_CASE("a letter with an accent outside TOML's quotes costs its line") {
+  CHECK(read_lock_file("uv.lock", "version = 1\nrevision = 1é\n").odd_lines ==
+        Strings{"line 2 does not parse"});
 }
 
-TEST_CASE("a lock file in the middle of a merge, or of another kind, is refused by name") {
-  for (const auto* path : {"npm3/package-lock.json", "pnpm9/pnpm-lock.yaml", "yarn1/yarn.lock", "uv/uv.lock",
-                           "uv/requirements.txt"}) {
-    CHECK(refusal_of(path, "<<<<<<< HEAD\n" + lock_sample(path)).starts_with(path));
+TEST_CASE("an odd line costs only itself, and is named") {
+  for (const auto* path :
+       {"npm3/package-lock.json", "pnpm9/pnpm-lock.yaml", "yarn1/yarn.lock", "yarn4/yarn.lock", "uv/uv.lock",
+        "uv/requirements.txt", "go/go.mod", "cargo/Cargo.lock"}) {
+    const auto sample = lock_sample(path);
+    const auto lines = split(sample, '\n');
+    for (const auto at : {std::size_t{0}, lines.size() / 2}) {
+      CAPTURE(path, at);
+      Strings damaged{lines.begin(), lines.end()};
+      damaged.emplace(damaged.begin() + static_cast<std::ptrdiff_t>(at), "<<<<<<< HEAD");
+      const auto text = join(damaged, "\n");
+      CHECK(locked_in(path, text) == locked_in(path, sample));
+      const auto odd_lines = read_lock_file(path, text).odd_lines;
+      REQUIRE(odd_lines.size() == 1);
+      CHECK(odd_lines[0].starts_with(format("line {} ", at + 1)));
+    }
   }
+}
+
+TEST_CASE("line ends make no difference to a lock file") {
+  for (const auto* path : {"uv/requirements.txt", "go/go.mod", "yarn1/yarn.lock", "uv/uv.lock"}) {
+    for (const auto* line_end : {"\r\n", "\r"}) {
+      CAPTURE(path, line_end);
+      const auto sample = lock_sample(path);
+      CHECK(locked_in(path, replace_all(sample, "\n", line_end)) == locked_in(path, sample));
+    }
+  }
+}
+
+TEST_CASE("the forms in which pip and uv take a version") {
+  for (const auto* text :
+       {"a \\\n  ==1.0\n", "a (==1.0)\n", "https://example.com/a-1.0-py3-none-any.whl#sha256=00\n",
+        "a @ https://example.com/a-1.0.tar.gz\n", "a-1.0-py3-none-any.whl\n", "${WHEEL}\na==1.0\n"}) {
+    CAPTURE(text);
+    CHECK(locked_in("pins.txt", text) == "a=1.0");
+  }
+  CHECK(locked_in("pylock.toml", "lock-version = '1.0'\n[[packages]]\nname = 'a'\nversion = '1.0'\n") ==
+        "a=1.0");
+  const auto wheel = format("a-1.0-{}-none-any.whl", join(Strings(20, "py3"), "."));
+  CHECK(locked_in("uv.lock", format("[[package]]\nname = 'a'\nversion = '1.0'\nwheels = [{{url = '{}'}}]",
+                                    wheel)) == "a=1.0");
+}
+
+TEST_CASE("what Go and yarn fetch in the place of a name") {
+  const auto go = [](std::string_view more) {
+    return locked_in("go.mod", format("module m\nrequire(\n\ta.org/b v1.0.0\n)\n{}", more));
+  };
+  CHECK(go("") == "a.org/b=v1.0.0");
+  CHECK(go("replace a.org/b v1.0.0 => a.org/c v2.0.0") == "a.org/c=v2.0.0");
+  CHECK(go("replace a.org/b v0.9.0 => a.org/c v2.0.0") == "a.org/b=v1.0.0");
+  CHECK(go("replace (\n a.org/b => ./fork\n)").empty());
+  for (const auto* heading : {R"("shown@npm:real")", R"(shown@1.0.2, "shown@npm:real@2.0.5")"}) {
+    CHECK(locked_in("yarn.lock", format("{}:\n  version \"2.0.5\"\n", heading)) == "real=2.0.5");
+  }
+}
+
+TEST_CASE("a lock file of another kind, or past a limit, is refused by name") {
+  std::string many;
+  for (std::size_t i = 0; i <= k_max_locked_packages; ++i) {
+    many += format("a{}\n", i);
+  }
+  CHECK(refusal_of("pins.txt", many) == "pins.txt: it has more than 200000 packages");
   for (const auto* name :
        {"package-lock.json", "pnpm-lock.yaml", "bun.lock", "Cargo.lock", "go.mod", "Pipfile.lock"}) {
     CHECK(refusal_of(name, "").starts_with(name));

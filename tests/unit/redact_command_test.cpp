@@ -29,7 +29,8 @@ TEST_CASE("a mask leaves a variable's braces paired") {
 TEST_CASE("a word that the word before names") {
   check_masks(Syntax::command, "password-flag",
               {"x --password \\\n {}", "redis-server --requirepass {}", "aws a b --secret-string {}",
-               "x --token '{}'"});
+               "x --token '{}'", "x -token {}", "x -admin-password \"{}\"",
+               "cat > a.service <<EOF\nExecStart=x -session-secret {}\nEOF"});
   check_masks(Syntax::command, "password-option",
               {"aws --profile p configure set aws_secret_access_key {}",
                "aws configure set default.aws_session_token {}", "npm config set //a.example/:_authToken {}",

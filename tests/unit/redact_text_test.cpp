@@ -116,7 +116,12 @@ TEST_CASE("passwords that are stated without an assignment") {
                "define('DB_PASSWORD', '{}');", "<password>{}</password>", "ENV DB_PASSWORD {}",
                "set -x API_TOKEN {}", "db:5432:app:app:{}", "The password is {}.", "root_token     {}",
                "| password | {} |", "#define API_KEY \"{}\""});
-  check_masks(Syntax::text, "password-flag", {"deploy --password {} -f", R"("Args": ["--password","{}"])"});
+  check_masks(
+      Syntax::text, "password-flag",
+      {"deploy --password {} -f", R"("Args": ["--password","{}"])", "root 52 server -api-token {} -v"});
+  check_masks(Syntax::text, "password-flag", {"server -smtp-password \"{}\""}, "qzvk wjxr mbpf hgtd");
+  check_masks(Syntax::text, "secret-assignment", {"-DB_PASSWORD = '{}'"});
+  check_spares(Syntax::text, {"  -password string", "openssl rsa -pass file:key"});
   check_spares(Syntax::text,
                {"usage: login <user> <password> [host]", "  --password PASSWORD  the password",
                 "the password is wrong", "password authentication failed", "a.py:12:x:y:hello"});

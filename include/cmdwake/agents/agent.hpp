@@ -47,7 +47,7 @@ public:
   // Adds its readers: of hook payloads, streams and saved sessions.
   virtual void add_formats(sources::Formats& formats) const = 0;
 
-  // Where it saves sessions, whether they exist or not.
+  // Where it saves sessions, whether they exist or not. A database that lies apart is named itself.
   virtual Strings log_folders() const = 0;
   // Whether a file in those folders is a saved session, though its name does not end in ".jsonl".
   virtual bool has_log_name(std::string_view /*path*/) const { return false; }

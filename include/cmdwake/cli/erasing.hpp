@@ -17,4 +17,7 @@ inline Option yes_option() {
   return {"--yes", "", "Go ahead without asking", "", false, "-y"};
 }
 
+// Throws if the text that an earlier command erased cannot be removed from the files.
+void require_earlier_erasures_finished(const Workspace& workspace);
+
 } // namespace cmdwake::cli

@@ -10,8 +10,8 @@
 namespace cmdwake::cli {
 
 // What most commands start from: the settings, the store's path, and stdout. Making one reports what is
-// wrong with the settings, finishes an upgrade of the store, and moves the spool into the journal if the
-// store's lock is free.
+// wrong with the settings, finishes an upgrade of the store or an erasure that was killed, and moves the
+// spool into the journal if the store's lock is free.
 struct Workspace {
   explicit Workspace(const Arguments& arguments);
 
@@ -20,6 +20,7 @@ struct Workspace {
 
   Config config;
   std::string store_file;
+  bool lacks_spooled_events = false;
   render::Terminal out{STDOUT_FILENO};
 };
 

@@ -28,6 +28,9 @@ struct Config {
   Strings problems;
   // Whether one of them may have cost a secret's pattern or the mirror.
   bool protection_in_doubt = false;
+  // Whether one may have cost a rule of the user's own, or the choice of rules for the guard.
+  bool rules_in_doubt = false;
+  Strings broken_rules; // their ids
 };
 
 std::string config_path();

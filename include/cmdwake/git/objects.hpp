@@ -25,7 +25,8 @@ public:
 
   explicit Objects(std::string root) : m_root(std::move(root)) {}
 
-  // Names are as git takes them, such as "HEAD:go.mod" or "abc1234^{commit}".
+  // Names are as git takes them, such as "HEAD:go.mod" or "abc1234^{commit}". Symbolic links are followed
+  // within the commit.
   void look_up(const Strings& names);
   // Null if there is no such object.
   const Object* find(const std::string& name);
@@ -34,8 +35,8 @@ public:
   void read(const std::vector<const Object*>& files,
             const std::function<void(const std::string& hash, std::string_view content)>& take);
 
-  // The commits of all branches that changed a file, oldest first.
-  std::vector<Revision> revisions_of(const std::string& path);
+  // The commits of all branches that changed one of the files, oldest first.
+  std::vector<Revision> revisions_of(const Strings& paths);
 
   // Why git last failed; empty if it never did.
   const std::string& failure() const { return m_failure; }

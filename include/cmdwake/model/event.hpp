@@ -65,6 +65,9 @@ constexpr auto names_of(Refuser /*unused*/) {
 // The name of a `turn_ended` event with which the whole session ends.
 inline constexpr std::string_view k_session_end = "SessionEnd";
 
+// The name of an `other` event which says that all that was recorded under the made-up name in its `text`
+// has now been recorded again under the session's own.
+inline constexpr std::string_view k_session_named = "SessionNamed";
 // The description of a command that the person ran from the agent's prompt. No prompt led to it.
 inline constexpr std::string_view k_typed_by_user = "typed by the user";
 
@@ -75,6 +78,19 @@ inline constexpr std::string_view k_sandbox_override = R"({"dangerouslyDisableSa
 inline constexpr std::string_view k_mask_start = "[redacted:";
 // A part that is too long to keep is replaced by a cut: "[cmdwake: 5 bytes left out]".
 inline constexpr std::string_view k_cut_start = "[cmdwake: ";
+// In an output, an installer's reports from the part that was cut follow the cut, and then one of these.
+inline constexpr std::string_view k_end_of_kept_lines =
+    "[cmdwake: the lines above are from the part that was left out]";
+inline constexpr std::string_view k_end_of_some_kept_lines =
+    "[cmdwake: the lines above are from the part that was left out, which had more like them]";
+
+// For a stream that does not name its session.
+inline std::string made_up_session(std::string_view hash) {
+  return std::string{"run-"}.append(hash.substr(0, 12));
+}
+inline bool is_made_up_session(std::string_view session) {
+  return session.starts_with("run-");
+}
 
 // A member of an event's body that a later release wrote, and that this one only passes on.
 struct UnknownField {

@@ -18,7 +18,10 @@ struct Prompt {
 // Where turns are not known, equal prompts that are closer in time than this count as one.
 inline constexpr Duration k_same_prompt_window = 5s;
 
+// The prompt without the contents of the files that the client added to it.
+std::string without_attachments(std::string_view prompt);
+
 // What the person asked, out of the text that a client sent as a prompt. Empty if the client wrote all of it.
-std::string_view request_in(std::string_view prompt);
+std::string request_in(std::string_view prompt);
 
 } // namespace cmdwake

@@ -2,8 +2,14 @@
 
 // Reads a list of bad packages as vendors publish it and people save it: a table, a package to a line, or
 // OSV records. No I/O.
+//
+// No reader can know every layout, and a row that is misread must not clear a package. So each word of a list
+// either belongs to an entry that was understood, or is handed back as a loose word. A package whose name is
+// among those may be meant.
 
 #include "cmdwake/util/text.hpp"
+
+#include <unordered_map>
 
 namespace cmdwake::packages {
 
@@ -14,12 +20,16 @@ struct Listed {
   Strings versions;
   bool every_version = false;
   bool other_versions = false; // it also means versions that it does not spell out, as a range does
+  Strings versions_below;      // of the next entry, if that could be the rest of a sentence about this one
 };
 
 struct Advisory {
   std::vector<Listed> packages;
-  Strings problems;          // each names a line or a record that was not understood, or only in part
-  std::size_t withdrawn = 0; // OSV records that their authors took back
+  // In lower case, each with the first place where it stands, such as "line 3". Versions are among them.
+  std::unordered_map<std::string, std::string> loose_words;
+  Strings problems;               // each names a line or a record that was not understood, or only in part
+  std::size_t unread_entries = 0; // those of them that may name a package in a form that we cannot see
+  std::size_t withdrawn = 0;      // OSV records that their authors took back
 };
 
 inline constexpr std::size_t k_max_advisory_bytes = std::size_t{64} << 20U;
@@ -29,8 +39,5 @@ Advisory read_advisory(const std::string& path, std::string_view bytes);
 
 // One `name@1.0.0` or `name==1.0.0`; nothing for any other text.
 std::optional<Listed> read_exact_version(std::string_view text);
-
-// The same for all spellings of a version: "v1.2.0", "1.2" and "1.2.0+build" give one text.
-std::string comparable_version(std::string_view version);
 
 } // namespace cmdwake::packages

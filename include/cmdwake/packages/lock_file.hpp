@@ -15,14 +15,19 @@ struct LockedPackage {
 
 struct LockFile {
   std::vector<LockedPackage> packages;
-  Strings includes; // the other requirements files that one names
+  Strings includes;  // the other requirements files that one names
+  Strings odd_lines; // why each was left out, as in "line 3 is no requirement"; only the first few
 };
 
 // A larger one is not read. That of a monorepo with 10,000 packages has about 5 MB.
 inline constexpr std::size_t k_max_lock_file_bytes = std::size_t{32} << 20U;
 
+// Nor is one with more packages, since each takes far more memory than its line.
+inline constexpr std::size_t k_max_locked_packages = 200'000;
+
 // The format follows from the name in `path`, and any name that is not a lock file's is taken for a
-// requirements file's. Throws an Error, whose subject is `path`, if the text is not of that format.
+// requirements file's. Throws an Error, whose subject is `path`, if the text is not of that format. A line
+// that cannot be read costs only itself.
 LockFile read_lock_file(const std::string& path, std::string_view text);
 
 } // namespace cmdwake::packages

@@ -2,6 +2,7 @@
 
 #include "cmdwake/config/config.hpp"
 #include "cmdwake/record/mirror.hpp"
+#include "cmdwake/record/secret_outputs.hpp"
 #include "cmdwake/redact/redactor.hpp"
 #include "cmdwake/store/spool.hpp"
 #include "cmdwake/store/writer.hpp"
@@ -16,7 +17,8 @@ public:
   Recorder(std::string store, const Config& config, Duration mirror_patience);
 
   // Masks and cuts the events, adding a gap for each call that this makes hard to read.
-  void prepare(std::vector<Event>& events) const;
+  void prepare(std::vector<Event>& events);
+  bool holds_a_secret(std::string_view text) const;
   // Learns of secrets that were scrubbed since it was made. Throws if their list cannot be read.
   void reload_scrubbed();
 
@@ -58,6 +60,7 @@ public:
 private:
   std::string m_store;
   redact::Redactor m_redactor;
+  SecretOutputs m_secret_outputs;
   Mirror m_mirror;
   store::Spool m_spool;
   bool m_mirrors;

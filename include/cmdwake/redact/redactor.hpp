@@ -2,6 +2,7 @@
 
 #include "cmdwake/config/config.hpp"
 #include "cmdwake/model/event.hpp"
+#include "cmdwake/model/secrecy.hpp"
 #include "cmdwake/redact/scrubbed.hpp"
 
 #include <span>
@@ -15,9 +16,11 @@ inline constexpr std::size_t k_max_arguments = 4096;
 class Redactor {
 public:
   Redactor() = default;
-  Redactor(const Config& config, std::vector<Scrubbed> scrubbed)
+  // `must_keep` picks the lines that stay when the middle of an output is cut.
+  using LineTest = bool (*)(std::string_view line);
+  Redactor(const Config& config, std::vector<Scrubbed> scrubbed, LineTest must_keep = keeps_none)
       : m_patterns(config.secret_patterns), m_scrubbed(std::move(scrubbed)),
-        m_output_bytes(config.output_bytes) {}
+        m_output_bytes(config.output_bytes), m_must_keep(must_keep) {}
 
   // Returns false if the command was over the limit and had to be cut.
   bool redact(Event& event) const;
@@ -35,17 +38,24 @@ public:
   std::string mask(std::string_view text, Syntax syntax, std::size_t limit = npos) const;
 
 private:
+  static bool keeps_none(std::string_view /*line*/) { return false; }
   Spans find(std::string_view text, Syntax syntax) const;
-  void find_users_own(std::string_view text, Spans& spans) const;
+  Spans find_users_own(std::string_view text) const;
+  std::string mask_output(std::string_view output) const;
 
   std::vector<Pattern> m_patterns;
   std::vector<Scrubbed> m_scrubbed;
   std::size_t m_output_bytes = Config{}.output_bytes;
+  LineTest m_must_keep = keeps_none;
 };
 
 // Masks just these texts in an event that is otherwise done. Returns whether it held any.
 bool scrub(Event& event, std::span<const Scrubbed> secrets);
-// Masks what a cut has left of this secret, on either side of it. Returns whether there was any.
-bool scrub_beside_cuts(Event& event, std::string_view secret);
+// For when the secret itself is at hand. Masks all that `search` finds, which may be in another letter case,
+// and what a cut has left of the secret on either side. Returns whether there was any.
+bool scrub_as_searched(Event& event, std::string_view secret, const Pattern& search);
+
+// For an output that has been through a Redactor.
+void mask_printed_secret(std::string& output, const PrintedSecret& printed);
 
 } // namespace cmdwake::redact

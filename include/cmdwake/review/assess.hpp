@@ -2,6 +2,7 @@
 
 #include "cmdwake/config/config.hpp"
 #include "cmdwake/model/agent_paths.hpp"
+#include "cmdwake/model/secrecy.hpp"
 #include "cmdwake/review/installs.hpp"
 #include "cmdwake/review/reach.hpp"
 
@@ -53,6 +54,11 @@ struct Surroundings {
   };
 };
 
+// The one reading of a call's command, which every question shares. Empty for a tool that runs none.
+shell::CommandLine command_line_of(const Call& call, const Surroundings& around);
+
+PrintedSecret secret_printed_by(const Call& call, const Surroundings& around);
+
 struct Facts;
 class Verdicts;
 
@@ -69,8 +75,9 @@ std::span<const Rule> rules();
 // Its place in that order. Users' rules come first.
 std::size_t rank_of(const Rule& rule);
 
-// One sentence for each place where the settings name a rule that does not exist, or take a built-in id.
-Strings problems_with_rules(const Config& config);
+// Adds a problem for each place where the settings name a rule that does not exist, or take a built-in id.
+// If that is among the guard's rules, its default ones apply as well.
+void check_rule_ids(Config& config);
 
 // Bytes of a call's command.
 struct CommandPart {

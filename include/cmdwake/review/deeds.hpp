@@ -40,6 +40,11 @@ struct KnownDeed {
 };
 std::vector<KnownDeed> deeds_of(const shell::Invocation& invocation, const shell::CommandLine& line);
 
+// The rows of programs that print a credential, and whether one matches. A hook asks that of each command,
+// and cannot afford to index the other tables.
+std::span<const Deed> credential_deeds();
+bool prints_credential(const shell::Invocation& invocation, const shell::CommandLine& line);
+
 // Whether it has an option such as --help or --dry-run.
 bool only_pretends(const shell::Invocation& invocation);
 

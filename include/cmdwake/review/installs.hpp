@@ -38,10 +38,11 @@ struct InstallerRun {
   std::string_view ecosystem;
   std::string folder; // where it looks for the project; empty if that is not known, or is on another machine
   LockUse lock_use = LockUse::none;
-  std::string_view lock_files; // the names that its lock file may have, separated by spaces
-  Strings requirement_files;   // as the command spells them
-  Strings names;               // of the packages that it asks for
-  Strings local_projects;      // the folders that it installs
+  std::string_view lock_files;    // the names that its lock file may have, separated by spaces
+  Strings requirement_files;      // as the command spells them
+  Strings names;                  // of the packages that it asks for
+  Strings local_projects;         // the folders that it installs
+  bool has_unknown_names = false; // as `pip install $(cat list)` has
 };
 
 // Of one call. Each package is compared with the others, and with thousands of popular names.
@@ -62,6 +63,9 @@ struct Installs {
 
 // What a command line asks package managers for.
 Installs installs_in(const shell::CommandLine& line);
+
+// Whether a line of output says that a package is in place, or does not exist.
+bool is_installers_report(std::string_view printed);
 
 // Adds what the installers printed: versions, packages that the command did not name, missing names.
 void read_installer_output(std::string_view output, Installs& installs);

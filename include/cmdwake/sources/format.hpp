@@ -4,6 +4,7 @@
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/json.hpp"
 
+#include <deque>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -13,6 +14,9 @@ namespace cmdwake::sources {
 struct BadRecord : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// `id` and `phase` tell the event from the others of its route and session.
+std::string key_for(const Event& event, std::string_view id, std::string_view phase);
 
 // What all formats share: the clock, the making of keys, and the place for results.
 class Context {
@@ -26,7 +30,6 @@ public:
 
   // An event at the current record's time.
   Event event(EventKind kind, std::string_view agent, Route route, std::string_view session) const;
-  // `id` and `phase` tell it from the other events of its route and session.
   void emit(Event event, std::string_view id, std::string_view phase);
   // A key outlives a scrub, so one that was made of a prompt would let anyone confirm a guess at a secret in
   // it. Release 1 made such keys, of `former_id`, and what it stored has to be recognised.
@@ -35,6 +38,11 @@ public:
   void emit_unnamed(Event event, std::string_view record, std::string_view phase);
   // For an event whose id is that of its call.
   void emit_call(Event event, std::string_view phase);
+  // For a record, or a part of one, of a kind that the format does not know. Most say nothing that we keep,
+  // but one that holds a call with a command leaves a gap, unless that call was just read from another
+  // record.
+  void pass_over(Json unknown);
+
   // An id for a record that has none: new if it is live, else the same at each reading of the file.
   std::string id_for(std::string_view record);
 
@@ -42,6 +50,7 @@ public:
   std::vector<Event> events;
   std::vector<SessionFile> session_files;
   std::vector<NotedHead> heads;
+  Strings losses;           // in the current record
   std::string last_session; // to which a gap most likely belongs
   std::string last_agent;
 
@@ -50,6 +59,7 @@ private:
   bool m_estimated = true;
   bool m_anchored = false; // the input itself has given a time
   std::unordered_map<std::int64_t, std::uint32_t> m_occurrences;
+  std::deque<std::string> m_recent_calls; // their ids
 };
 
 // How sure a format is that a record is its own. The surest reads it, and of equals the first.

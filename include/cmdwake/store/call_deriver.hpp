@@ -28,6 +28,7 @@ public:
   const std::vector<merge::Recorded>& events_of(std::int64_t sighting) { return load(sighting).events; }
   bool would_add_something(const Event& event);
   void flush();
+  void remove_calls_of(const std::string& session);
 
   // The call that an event is part of.
   static std::optional<Seq> call_of(Database& database, Seq seq, const Event& event);

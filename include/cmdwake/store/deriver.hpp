@@ -30,6 +30,7 @@ private:
   void add_to_session(Seq seq, const Event& event);
   void interrupt_running_call(Seq seq, const Event& event);
   void add_request_to_its_call(Seq seq, const Event& request);
+  void forget_session(const std::string& id);
   void add_workplace(const Event& event);
 
   Database& m_database;

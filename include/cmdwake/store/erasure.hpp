@@ -29,6 +29,7 @@ struct Erasure {
 
   // For a prune: an import must not bring back what these sessions (see session_number) did before this time.
   std::vector<std::int64_t> sessions;
+  std::vector<std::int64_t> marks; // nor the events with these marks, in whatever session (see marks_of)
   Time before;
   bool output_only = false;
 
@@ -43,5 +44,13 @@ struct Erasure {
 std::string seal_of(std::string_view digests);
 // A hash of a session's id, which is all that a prune keeps of it.
 std::int64_t session_number(std::string_view session);
+
+// A fork copies its parent's history under another id, and a stream that is killed never learns its own. So a
+// prune also keeps marks by which it knows a call or a prompt in any session: hashes of ids, or of a time and
+// a length. None is made of a text, since that would confirm a guess at it.
+//
+// Routes differ a little in the time of a prompt. An event is known if one of its marks was kept at a `shift`
+// of -1, 0 or 1.
+std::vector<std::int64_t> marks_of(const Event& event, int shift = 0);
 
 } // namespace cmdwake::store

@@ -13,7 +13,7 @@ bool is_up_to_date(Database& database);
 // Does the next step, in the caller's transaction. Returns whether that was the last.
 bool take_upgrade_step(Database& database, const Progress& progress);
 
-// Does all steps that are left. A store that does not exist is not created.
+// Does all steps that are left, and what is left of an erasure. A store that does not exist is not created.
 void upgrade(const std::string& path, const Progress& progress);
 
 // Makes everything derived again, in the caller's transaction.

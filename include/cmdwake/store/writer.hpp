@@ -3,6 +3,8 @@
 #include "cmdwake/store/deriver.hpp"
 #include "cmdwake/store/files.hpp"
 
+#include <limits>
+
 namespace cmdwake::store {
 
 // How long to wait for the lock. With its own work on a busy machine, a hook then takes about 250 ms.
@@ -36,7 +38,11 @@ public:
   void commit();
   // After the commit: rewrites the file, so that nothing deleted is left in it or its WAL. False if a reader
   // kept that from being finished.
-  [[nodiscard]] bool compact();
+  [[nodiscard]] bool compact(Duration patience = 10s);
+  // Does what is left of that after an erasure that was killed, or that a reader held up. False if something
+  // is still left, as it is if a store of more than `largest_store` bytes would have to be rewritten.
+  bool finish_erasure(Duration patience,
+                      std::int64_t largest_store = std::numeric_limits<std::int64_t>::max());
 
   // A note on how far a file has been read.
   std::string cursor(std::int64_t file);
@@ -54,6 +60,7 @@ private:
   void require_up_to_date();
   bool apply_earlier_prunes(Event& event);
   bool checkpoint();
+  bool finish_compacting();
 
   Deadline m_deadline;
   StoreFiles m_files;
@@ -63,5 +70,8 @@ private:
   SearchIndex m_search{m_database};
   Deriver m_deriver{m_database, &m_search};
 };
+
+// Whether erased text may still be in the store's files.
+bool has_unfinished_erasure(Database& database);
 
 } // namespace cmdwake::store

@@ -34,9 +34,8 @@ private:
   Time add_context(Entry& entry, SessionFacts& facts) const;
   SessionFacts& facts_of(const Call& call);
   void forget_sessions_before(Time time);
-  std::string home_of(const Call& call) const;
   review::Surroundings surroundings_of(const Call& call) const;
-  std::string project_of(const Call& call, const SessionFacts& facts) const;
+  static std::string project_of(const Call& call, const SessionFacts& facts);
   static const Prompt* prompt_for(const Call& call, const SessionFacts& facts);
   bool has_sandbox(const Call& call, SessionFacts& facts);
   const SessionMemory& memory_before(const Call& call, SessionFacts& facts);
@@ -45,7 +44,6 @@ private:
 
   store::Store& m_store;
   review::Assessor m_assessor;
-  std::string m_home;
   std::map<std::string, SessionFacts> m_sessions;
   std::map<std::string, std::set<std::string, std::less<>>> m_workplaces; // by repository
   std::size_t m_sessions_to_keep = 256;

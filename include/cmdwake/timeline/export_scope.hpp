@@ -20,6 +20,8 @@ public:
 private:
   class Collector;
 
+  bool is_other_repository(const std::string& repo) const;
+  bool tells_of_another_place(const Event& event) const;
   bool is_in_time(Time time) const { return time >= m_filter.since && time <= m_filter.until; }
 
   store::CallFilter m_filter;

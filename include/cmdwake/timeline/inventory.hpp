@@ -4,6 +4,8 @@
 
 #include "cmdwake/timeline/install.hpp"
 
+#include <set>
+
 namespace cmdwake::timeline {
 
 // Where a package's version comes from, or without a version its name.
@@ -38,6 +40,9 @@ struct InventoryCoverage {
   Strings unreadable;                    // lock files and repositories, each with the reason
   Strings locked_before;                 // wanted packages that a lock file held before an install changed it
   std::size_t gaps = 0;
+  // Those in which an install may have brought in more than is known: its lock file is missing or was not
+  // read in full, or its names are too many or not spelt out.
+  std::set<std::string> ecosystems_in_doubt;
 };
 
 class InventoryListener {

@@ -43,6 +43,7 @@ struct LockVersion {
 struct LockContents {
   PackagePool::Ids packages;
   Strings includes;
+  Strings odd_lines;   // each with the file's path
   std::string problem; // why it could not be read; empty if it was
 };
 

@@ -28,6 +28,7 @@ public:
 
   // Each version that was needed and could not be read, with the reason.
   const std::set<std::string>& problems() const { return m_problems; }
+  const std::set<std::string>& ecosystems_in_doubt() const { return m_ecosystems_in_doubt; }
 
 private:
   using Ids = PackagePool::Ids;
@@ -61,6 +62,7 @@ private:
   std::set<const LockContents*> m_made_by_installs;
   std::map<std::pair<const LockHistory*, std::string>, Pending> m_pending;
   std::set<std::string> m_problems;
+  std::set<std::string> m_ecosystems_in_doubt; // those of these versions
 };
 
 } // namespace cmdwake::timeline

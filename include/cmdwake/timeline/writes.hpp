@@ -10,7 +10,7 @@
 namespace cmdwake::timeline {
 
 // The paths on its own machine that a call names.
-std::vector<review::PathUse> paths_used_by(const Call& call, const std::string& home);
+std::vector<review::PathUse> paths_used_by(const Call& call);
 
 // A file that a call wrote or deleted, as far as the call says.
 struct Write {

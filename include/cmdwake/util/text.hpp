@@ -54,6 +54,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+// With the byte that each %XX stands for.
+std::string without_percent_escapes(std::string_view text);
+
 // The text up to the first `separator`; all of it if there is none.
 std::string_view before(std::string_view text, std::string_view separator);
 // The text after the first `separator`; empty if there is none.

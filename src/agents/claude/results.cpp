@@ -103,8 +103,8 @@ void read_error(Event& event, std::string_view text) {
 }
 
 void read_permission(Event& end, Json record) {
-  const auto notes = record["tool_result_meta"].items(); // a stream's form of the same fields
-  const auto note = notes.size() == 1 ? notes.front() : Json{};
+  const auto notes = record["tool_result_meta"]; // a stream's form of the same fields
+  const auto note = notes.size() == 1 ? notes.at(0) : Json{};
   const auto decision =
       record["permissionDecision"] ? record["permissionDecision"] : note["permission_decision"];
   const auto decider = decision["source"].text();

@@ -5,7 +5,7 @@
 namespace cmdwake::agents::claude {
 namespace {
 
-constexpr std::array<Tools, 7> k_tools{{
+constexpr std::array<Tools, 8> k_tools{{
     {"Bash PowerShell Monitor", ToolKind::shell},
     {"Read NotebookRead LS", ToolKind::read},
     {"Grep Glob", ToolKind::read, "pattern"},
@@ -13,6 +13,7 @@ constexpr std::array<Tools, 7> k_tools{{
     {"WebFetch", ToolKind::web},
     {"WebSearch", ToolKind::web, "query"},
     {"Skill", ToolKind::other, "skill"},
+    {"SlashCommand", ToolKind::other},
 }};
 
 constexpr ToolTable k_table{
@@ -35,7 +36,7 @@ void describe_call(Event& event, std::string_view tool, Json input) {
     event.arguments = k_sandbox_override;
   }
   event.background = input["run_in_background"].is_true() || tool == "Monitor";
-  describe_shell_command(event, command_of(input.any({"command", "cmd"})));
+  describe_shell_command(event, command_in(input));
 }
 
 } // namespace cmdwake::agents::claude

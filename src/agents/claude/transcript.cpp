@@ -49,6 +49,14 @@ std::string prompt_in(Json content) {
              : std::string{trim(format("{} {}", name, between(text, "<command-args>", "</command-args>")))};
 }
 
+bool is_tool_use(Json part) {
+  return part["type"].text() == "tool_use" && !part["name"].text().empty();
+}
+
+bool is_tool_result(Json part) {
+  return part["type"].text() == "tool_result" && !part["tool_use_id"].text().empty();
+}
+
 class Transcript : public sources::Format {
 public:
   using Format::Format;
@@ -66,6 +74,10 @@ public:
       read_system();
     } else if (type == "result") {
       m_context.emit(blank(EventKind::turn_ended), record_id(), "turn");
+    } else if (type == "progress" && record["data"]["message"]["message"]) {
+      read_progress(record["data"]["message"]);
+    } else if (!listed(type, "call-started declined-call")) { // those repeat a call
+      m_context.pass_over(record);
     }
   }
 
@@ -85,7 +97,8 @@ private:
     // A fork copies history under its own id, but its records name the session that they came from.
     auto event = m_context.event(kind, k_id, m_record["sessionId"] ? Route::transcript : Route::stream,
                                  m_record.any({"requestSessionId", "sessionId", "session_id"}).text());
-    event.subagent = m_record.any({"agentId", "agent_id"}).text();
+    const auto progress = m_record["data"];
+    event.subagent = (progress ? progress : m_record).any({"agentId", "agent_id"}).text();
     event.turn = m_turn;
     return event;
   }
@@ -116,9 +129,11 @@ private:
     m_answer.reset();
     bool calls = false;
     for (const auto part : m_record["message"]["content"].items()) {
-      if (part["type"].text() == "tool_use" && !part["name"].text().empty()) {
+      if (is_tool_use(part)) {
         calls = true;
         read_tool_use(part);
+      } else {
+        m_context.pass_over(part);
       }
     }
     // A message of words alone ends the turn. Older clients give no reason, so only what follows shows that.
@@ -128,6 +143,22 @@ private:
       m_answer = {blank(EventKind::turn_ended), record_id()};
       if (reason) {
         end_turn();
+      }
+    }
+  }
+
+  // Some releases wrap each message of a sub-agent in a record of its parent. Only its calls are wanted.
+  void read_progress(Json wrapped) {
+    if (const auto time = parse_timestamp(wrapped["timestamp"].text())) {
+      m_context.begin_record(time);
+    }
+    for (const auto part : wrapped["message"]["content"].items()) {
+      if (is_tool_use(part)) {
+        read_tool_use(part);
+      } else if (is_tool_result(part)) {
+        read_tool_result(part, wrapped);
+      } else {
+        m_context.pass_over(part);
       }
     }
   }
@@ -159,10 +190,10 @@ private:
     const auto content = m_record["message"]["content"];
     bool results = false;
     for (const auto part : content.items()) {
-      if (part["type"].text() == "tool_result" && !part["tool_use_id"].text().empty()) {
+      if (is_tool_result(part)) {
         results = true;
         m_answer.reset();
-        read_tool_result(part);
+        read_tool_result(part, m_record);
       }
     }
     if (results || m_record["isMeta"].is_true() || m_record["isCompactSummary"].is_true()) {
@@ -219,11 +250,11 @@ private:
     }
   }
 
-  void read_tool_result(Json result) {
+  void read_tool_result(Json result, Json record) {
     auto event = blank(EventKind::call_ended);
     event.call = result["tool_use_id"].text();
     m_last_result = event.time;
-    const auto response = m_record.any({"toolUseResult", "tool_use_result"});
+    const auto response = record.any({"toolUseResult", "tool_use_result"});
     if (const auto open = m_open.extract(event.call)) {
       event.tool_kind = open.mapped().kind;
       event.background = open.mapped().background;
@@ -234,12 +265,12 @@ private:
         event.targets = start->targets;
         event.arguments = start->arguments;
       }
-    } else if (response["stdout"] || m_record["sandboxed"]) {
+    } else if (response["stdout"] || record["sandboxed"]) {
       event.tool_kind = ToolKind::shell;
     }
     if (result["is_error"].is_true()) {
       read_error(event, text_of(result["content"]));
-      if (m_record["toolCallEnded"].text() == "stopped_during_run") {
+      if (record["toolCallEnded"].text() == "stopped_during_run") {
         event.outcome = Outcome::interrupted;
         event.refused_by = Refuser::unknown;
       }
@@ -249,9 +280,9 @@ private:
       event.background = event.background || event.output.starts_with("Command did not complete within its ");
       read_success(event, response);
     }
-    read_permission(event, m_record);
-    if (m_record["sandboxed"].is_boolean()) {
-      event.sandbox = m_record["sandboxed"].is_true() ? "on" : "off";
+    read_permission(event, record);
+    if (record["sandboxed"].is_boolean()) {
+      event.sandbox = record["sandboxed"].is_true() ? "on" : "off";
     }
     m_context.emit_call(std::move(event), "end");
   }
@@ -275,6 +306,8 @@ private:
       read_task_end(event, m_record["status"].text(), m_record["summary"].text());
       event.presumed = !event.exit_code; // also sent for slow calls, whose result follows
       m_context.emit_call(std::move(event), "notified");
+    } else {
+      m_context.pass_over(m_record);
     }
   }
 

@@ -1,5 +1,6 @@
 #include "calls.hpp"
 
+#include "cmdwake/redact/typed.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "code_mode.hpp"
@@ -16,8 +17,25 @@ std::string tool_name_of(Json call) {
   if (call["action"]) {
     return "shell";
   }
-  return format("{}{}{}", space == "functions" ? "" : space,
-                space.starts_with("mcp__") && !space.ends_with("__") ? "__" : "", call["name"].text());
+  const auto name = call["name"].text();
+  if (space.empty() || space == "functions") {
+    return std::string{name};
+  }
+  if (space.ends_with("__")) {
+    return format("{}{}", space, name);
+  }
+  return format("{}{}{}", space, space.starts_with("mcp__") ? "__" : ".", name);
+}
+
+// The results of commands that a script printed.
+Strings printed_results(Json output) {
+  Strings results;
+  for (const auto part : output.items()) {
+    if (part["text"].text().starts_with("{\"chunk_id\"")) {
+      results.emplace_back(part["text"].text());
+    }
+  }
+  return results;
 }
 
 // What a script printed can be tied to its calls only if it printed one result for each.
@@ -25,12 +43,7 @@ Strings results_in(Json output, std::size_t calls) {
   if (const auto whole = text_of(output); whole.starts_with("Script failed") && calls == 1) {
     return {std::string{trim(after(whole, "Script error:"))}};
   }
-  Strings results;
-  for (const auto part : output.items()) {
-    if (part["text"].text().starts_with("{\"chunk_id\"")) {
-      results.emplace_back(part["text"].text());
-    }
-  }
+  const auto results = printed_results(output);
   return results.size() == calls ? results : Strings(calls);
 }
 
@@ -53,7 +66,7 @@ void CallTracker::on_call(Event start, Json call) {
     return;
   }
   const JsonDocument arguments{call["arguments"].text()};
-  const auto input = arguments.root() ? arguments.root() : call.any({"action", "input"});
+  const auto input = arguments.root() ? arguments.root() : call.any({"action", "input", "arguments"});
   const auto id = start.call;
   OpenCall open{.start = std::move(start),
                 .escalated = input["with_escalated_permissions"].is_true() ||
@@ -84,6 +97,7 @@ Event CallTracker::end_from_item(const Event& start, Json item, bool turn_over) 
 
 void CallTracker::on_item(Event start, Json item, bool turn_over) {
   if (!describe_item(start, item)) {
+    m_context.pass_over(item);
     return;
   }
   auto end = end_from_item(start, item, turn_over);
@@ -183,14 +197,18 @@ void CallTracker::end_poll(const OpenCall& poll, std::string_view result) {
     return;
   }
   auto end = end_of(running->second);
-  if (!poll.start.text.empty()) {
-    auto input = end;
-    input.kind = EventKind::call_input;
-    input.text = poll.start.text;
-    m_context.emit_call(std::move(input), "input " + poll.start.call);
-  }
   read_result(end, result);
   auto& collected = running->second.output;
+  if (!poll.start.text.empty()) {
+    auto input = end_of(running->second);
+    input.kind = EventKind::call_input;
+    // What was typed ahead is asked for only afterwards.
+    const auto asked =
+        trim(collected).empty() ? before(trim(end.output), "\n") : last_line_of(trim(collected));
+    input.text = redact::asks_for_secret(asked) ? redact::mask_typed_secret(poll.start.text, end.output)
+                                                : poll.start.text;
+    m_context.emit_call(std::move(input), "input " + poll.start.call);
+  }
   collected += collected.size() < k_max_collected ? end.output : "";
   if (end.exit_code) {
     end.output = std::move(collected);
@@ -266,7 +284,27 @@ void CallTracker::end_script(OpenScript script, Json output) {
     }
   }
   if (script.computes_commands && !script.has_items) {
-    m_context.emit_call(std::move(script.whole), "start");
+    m_context.emit_call(script.whole, "start");
+    if (script.calls.empty()) { // or the results may be theirs
+      end_computed_commands(script.whole, printed_results(output));
+    }
+  }
+}
+
+// The script stands for them all, so it failed if one of them did. That a loop printed a success for each of
+// its commands cannot be known.
+void CallTracker::end_computed_commands(const Event& script, const Strings& results) {
+  auto end = end_of(script);
+  for (const auto& result : results) {
+    auto one = end_of(script);
+    read_result(one, result);
+    append_line(end.output, one.output);
+    if (one.outcome == Outcome::failed || results.size() == 1) {
+      set_exit_code(end, one.exit_code);
+    }
+  }
+  if (!results.empty()) {
+    m_context.emit_call(std::move(end), "end");
   }
 }
 

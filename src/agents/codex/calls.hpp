@@ -48,6 +48,7 @@ private:
   void end_poll(const OpenCall& poll, std::string_view result);
   void start_script(const Event& start, std::string_view code);
   void end_script(OpenScript script, Json output);
+  void end_computed_commands(const Event& script, const Strings& results);
   void end_with_script(const OpenCall& call, std::string_view printed);
 
   Context& m_context;

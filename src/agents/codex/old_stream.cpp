@@ -51,9 +51,8 @@ private:
     constexpr std::size_t k_surely_random = 20;
     if (m_session.empty()) {
       const auto seed = std::string{first_call} + (m_waiting.empty() ? "" : m_waiting.back().text);
-      m_session =
-          "run-" + (first_call.size() >= k_surely_random ? fingerprint({first_call}) : m_context.id_for(seed))
-                       .substr(0, 12);
+      m_session = made_up_session(first_call.size() >= k_surely_random ? fingerprint({first_call})
+                                                                       : m_context.id_for(seed));
     }
     for (auto& event : std::exchange(m_waiting, {})) {
       event.session = m_session;
@@ -63,11 +62,18 @@ private:
     }
   }
 
+  static Outcome outcome_of_mcp_call(Json result) {
+    return result && !result["isError"].is_true() ? Outcome::ok : Outcome::failed;
+  }
+
   void read_message(Json message) {
     const auto type = message["type"].text();
     const auto id = message["call_id"].text();
     const bool ends = type.ends_with("_end");
     if (id.empty() || !(ends || type.ends_with("_begin"))) {
+      if (!announces_call(type)) {
+        m_context.pass_over(message);
+      }
       return;
     }
     flush_waiting(id);
@@ -90,14 +96,12 @@ private:
       const auto call = message["invocation"];
       describe_call(event, format("mcp__{}__{}", call["server"].text(), call["tool"].text()),
                     call["arguments"]);
-      const auto result = message["result"]["Ok"];
-      event.outcome = !ends                                    ? Outcome::unknown
-                      : result && !result["isError"].is_true() ? Outcome::ok
-                                                               : Outcome::failed;
+      event.outcome = ends ? outcome_of_mcp_call(message["result"]["Ok"]) : Outcome::unknown;
     } else if (type.starts_with("web_search")) {
       describe_call(event, "web_search", message);
       event.outcome = ends ? Outcome::ok : Outcome::unknown;
     } else {
+      m_context.pass_over(message);
       return;
     }
     m_context.emit_call(std::move(event), ends ? "end" : "start");

@@ -56,8 +56,8 @@ void read_failure(Event& event, std::string_view text) {
   } else if (contains_any(line, {"Failed to create unified exec process", "verification failed"}) ||
              line.starts_with("execution error")) {
     event.outcome = Outcome::failed;
-  } else if (contains_any(line,
-                          {"rejected", "Rejected(", "blocked by PreToolUse hook", "approval policy is"})) {
+  } else if (contains_any(line, {"rejected", "Rejected(", "blocked by PreToolUse hook", "approval policy is",
+                                 "failed to parse function arguments"})) {
     set_refused(event, refuser_in(line), text);
   }
 }
@@ -100,11 +100,16 @@ bool describe_item(Event& event, Json item) {
     describe_call(event, "web_search", item["action"].any({"query", "url"}) ? item["action"] : item);
   } else if (type == "collab_tool_call") {
     const auto tool = item["tool"].text();
-    describe_call(event, format("collaboration{}{}", tool, tool == "wait" ? "_agent" : ""), {});
+    describe_call(event, format("collaboration.{}{}", tool, tool == "wait" ? "_agent" : ""), {});
   } else {
     return false;
   }
   return true;
+}
+
+bool announces_call(std::string_view event_type) {
+  return event_type.ends_with("_begin") || event_type.ends_with("_request") ||
+         listed(event_type, "item_started item_updated guardian_assessment");
 }
 
 void read_item_end(Event& event, Json item) {
@@ -132,19 +137,6 @@ std::optional<std::int64_t> duration_of(Json duration) {
   const auto seconds = duration["secs"].integer();
   return seconds ? std::optional{*seconds * 1000 + duration["nanos"].integer().value_or(0) / 1'000'000}
                  : std::nullopt;
-}
-
-std::string folder_of(std::string_view location) {
-  if (!location.starts_with("file://")) {
-    return std::string{location};
-  }
-  std::string path;
-  for (auto rest = after(location, "file://"); !rest.empty();) {
-    const auto byte = rest[0] == '%' && rest.size() > 2 ? from_hex(rest.substr(1, 2)) : "";
-    path += byte.empty() ? rest.substr(0, 1) : byte;
-    rest.remove_prefix(byte.empty() ? 1 : 3);
-  }
-  return path.size() > 2 && path[2] == ':' ? path.substr(1) : path; // file:///C:/...
 }
 
 } // namespace cmdwake::agents::codex

@@ -15,7 +15,8 @@ bool describe_item(Event& event, Json item);
 void read_item_end(Event& event, Json item);
 
 std::optional<std::int64_t> duration_of(Json duration);
-// The folder for a path or a file:// URL.
-std::string folder_of(std::string_view location);
+
+// Whether events of this type only tell of a call that other records report.
+bool announces_call(std::string_view event_type);
 
 } // namespace cmdwake::agents::codex

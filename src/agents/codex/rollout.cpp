@@ -54,6 +54,8 @@ public:
       read_event(payload, record["timestamp"].text());
     } else if (type == "response_item" || !payload) {
       read_response(payload ? payload : record, !payload);
+    } else if (type != "compacted") { // that repeats earlier calls
+      m_context.pass_over(payload);
     }
   }
 
@@ -165,13 +167,15 @@ private:
       emit_prompt(text_of(item["content"]), item["id"].text());
     } else if (type == "item_completed" && !item["id"].text().empty()) {
       auto start = start_of(item["id"].text());
-      start.cwd = item["cwd"] ? folder_of(item["cwd"].text()) : m_cwd;
+      start.cwd = item["cwd"] ? path_of_url(item["cwd"].text()) : m_cwd;
       start.time = checked_time(event["started_at_ms"].integer()).value_or(start.time);
       m_calls.on_item(std::move(start), item, m_turn_over);
     } else if (type.ends_with("_end") && !event["call_id"].text().empty()) {
       auto start = start_of(event["call_id"].text());
-      start.cwd = event["cwd"] ? folder_of(event["cwd"].text()) : m_cwd;
+      start.cwd = event["cwd"] ? path_of_url(event["cwd"].text()) : m_cwd;
       m_calls.on_end_event(std::move(start), event, m_turn_over);
+    } else if (!announces_call(type)) {
+      m_context.pass_over(event);
     }
   }
 
@@ -186,6 +190,8 @@ private:
       m_calls.on_output(id, item["output"]);
     } else if (type == "web_search_call") {
       m_calls.on_item(start_of(id.empty() ? m_context.id_for(m_session + item.dump()) : id), item, false);
+    } else {
+      m_context.pass_over(item);
     }
   }
 

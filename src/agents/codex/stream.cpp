@@ -28,6 +28,8 @@ public:
       emit(std::move(event));
     } else if (listed(type, "item.started item.completed")) {
       read_item(record, type == "item.completed");
+    } else if (type != "item.updated") {
+      m_context.pass_over(record);
     }
   }
 
@@ -44,8 +46,7 @@ private:
     finish();
     m_context.estimate_from(thread);
     m_run = m_context.id_for("run").substr(0, 16);
-    m_session =
-        !thread.empty() ? std::string{thread} : "run-" + m_context.id_for(record.dump()).substr(0, 12);
+    m_session = !thread.empty() ? std::string{thread} : made_up_session(m_context.id_for(record.dump()));
     m_position = 0;
     m_trail.clear();
     emit(blank(EventKind::session_started));
@@ -58,6 +59,7 @@ private:
     }
     auto event = blank(completed ? EventKind::call_ended : EventKind::call_started);
     if (!describe_item(event, item)) {
+      m_context.pass_over(item);
       return;
     }
     if (m_run.empty()) { // the start of the stream was cut off

@@ -24,6 +24,15 @@ constexpr ToolTable k_table{.tools = k_tools,
                             .target_keys = "file_path path dir_path url",
                             .description_keys = "description justification"};
 
+// Its hooks call every shell "Bash", and run the namespace of the tools for sub-agents into their names.
+std::string usual_name(std::string_view tool) {
+  constexpr std::string_view k_namespace = "collaboration";
+  if (tool.starts_with(k_namespace) && !contains(tool, '.')) {
+    return format("{}.{}", k_namespace, after(tool, k_namespace));
+  }
+  return std::string{listed(tool, k_shells) ? "Bash" : tool};
+}
+
 // Codex applies `[cd DIR &&] apply_patch <<EOF` itself. With anything else around it, it is a command.
 bool describe_heredoc_patch(Event& event, std::string_view command) {
   const auto first_line = before(command, "\n");
@@ -53,8 +62,6 @@ bool describe_heredoc_patch(Event& event, std::string_view command) {
 
 } // namespace
 
-namespace {} // namespace
-
 void describe_command(Event& event, std::string command) {
   if (!describe_heredoc_patch(event, command)) {
     describe_shell_command(event, std::move(command));
@@ -62,14 +69,14 @@ void describe_command(Event& event, std::string command) {
 }
 
 void describe_call(Event& event, std::string_view tool, Json input) {
-  describe_tool(event, k_table, listed(tool, k_shells) ? "Bash" : tool, input); // as its hooks call them all
+  describe_tool(event, k_table, usual_name(tool), input);
   if (tool == "apply_patch") {
     describe_patch(event, input.is_string() ? input.text() : input.any({"command", "input", "patch"}).text());
   } else if (event.tool_kind == ToolKind::shell) {
     if (const auto folder = input["workdir"].text(); !folder.empty()) {
       event.cwd = resolve_path(event.cwd, folder);
     }
-    describe_command(event, command_of(input.any({"command", "cmd"})));
+    describe_command(event, command_in(input));
   }
 }
 

@@ -104,11 +104,17 @@ JsonDocument read_settings(const std::string& path) {
 std::vector<HookLine> our_hook_lines(Json settings) {
   std::vector<HookLine> found;
   for (const auto& [event, list] : settings["hooks"].members()) {
+    const auto add = [&found, name = event](Json handler) {
+      if (auto words = words_of_hook_line(line_of(handler)); !words.empty()) {
+        found.push_back({name, line_of(handler), std::move(words)});
+      }
+    };
     for (const auto entry : list.items()) {
-      for (const auto handler : entry["hooks"] ? entry["hooks"].items() : std::vector{entry}) {
-        if (auto words = words_of_hook_line(line_of(handler)); !words.empty()) {
-          found.push_back({event, line_of(handler), std::move(words)});
-        }
+      if (!entry["hooks"]) {
+        add(entry);
+      }
+      for (const auto handler : entry["hooks"].items()) {
+        add(handler);
       }
     }
   }

@@ -29,14 +29,16 @@ Strings our_command(Json handler) {
 std::vector<Handler> our_handlers(Json settings) {
   std::vector<Handler> found;
   for (const auto& [event, list] : settings["hooks"].members()) {
-    const auto groups = list.items();
-    for (std::size_t group = 0; group < groups.size(); ++group) {
-      const auto handlers = groups[group]["hooks"].items();
-      for (std::size_t index = 0; index < handlers.size(); ++index) {
-        if (auto words = our_command(handlers[index]); !words.empty()) {
-          found.push_back({event, group, index, groups[group], handlers[index], std::move(words)});
+    std::size_t group_index = 0;
+    for (const auto group : list.items()) {
+      std::size_t index = 0;
+      for (const auto handler : group["hooks"].items()) {
+        if (auto words = our_command(handler); !words.empty()) {
+          found.push_back({event, group_index, index, group, handler, std::move(words)});
         }
+        ++index;
       }
+      ++group_index;
     }
   }
   return found;

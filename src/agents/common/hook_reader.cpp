@@ -31,6 +31,8 @@ void HookReader::read(Json record) {
     read_prompt();
   } else if (name == "PermissionRequest" && m_payload.tool().is_string()) {
     read_permission_request();
+  } else if (m_payload.input().any({"command", "cmd"})) {
+    read_call_of_unknown_event();
   } else {
     read_other(name);
   }
@@ -96,6 +98,17 @@ void HookReader::read_permission_request() {
   m_context.emit(std::move(request), m_context.id_for(m_payload.fields().dump()), "event");
 }
 
+// Nothing says how the call ended, but it is kept.
+void HookReader::read_call_of_unknown_event() {
+  if (!m_payload.response()) {
+    emit_call(call_event(EventKind::call_started, m_payload), m_payload, "start");
+    return;
+  }
+  auto end = call_event(EventKind::call_ended, m_payload);
+  end.presumed = true;
+  emit_call(std::move(end), m_payload, "unknown end");
+}
+
 void HookReader::read_other(std::string_view name) {
   auto event = blank(EventKind::other);
   event.name = name;
@@ -114,6 +127,8 @@ void HookReader::read_other(std::string_view name) {
     point_to_session_file("transcript_path", true);
   } else if (name == "SubagentStop") {
     point_to_session_file("agent_transcript_path", true);
+  } else if (!m_payload["command"]) { // one that stands by itself is a slash command, or a hook's own
+    m_context.pass_over(m_payload.fields());
   }
   m_context.emit(std::move(event), m_context.id_for(m_payload.fields().dump()), "event");
 }

@@ -30,6 +30,7 @@ protected:
 private:
   void read_prompt();
   void read_permission_request();
+  void read_call_of_unknown_event();
   void read_other(std::string_view name);
   void point_to_session_file(std::string_view field, bool turn_over);
 

@@ -9,6 +9,23 @@
 
 namespace cmdwake::agents {
 
+namespace {
+
+// Extensions and new releases bring tools that no table has, so their arguments have to say what they do.
+ToolKind kind_by_arguments(Json input) {
+  const auto command = input.any({"command", "cmd", "commands"});
+  const bool is_editors_verb =
+      input.any({"path", "old_path"}) &&
+      listed(command.text(), "view create str_replace insert undo_edit delete rename");
+  if (!is_editors_verb && (!command.text().empty() || !command.texts().empty())) {
+    return ToolKind::shell;
+  }
+  const auto address = (input["urls"] ? input["urls"].at(0) : input["url"]).text();
+  return starts_with_any(address, {"http://", "https://"}) ? ToolKind::web : ToolKind::other;
+}
+
+} // namespace
+
 void describe_tool(Event& event, const ToolTable& table, std::string_view tool, Json input) {
   event.tool = tool;
   const auto known =
@@ -17,6 +34,11 @@ void describe_tool(Event& event, const ToolTable& table, std::string_view tool, 
     event.tool_kind = known->kind;
   } else if (tool.starts_with("mcp__") || (table.is_mcp != nullptr && table.is_mcp(tool))) {
     event.tool_kind = ToolKind::mcp;
+  } else {
+    event.tool_kind = kind_by_arguments(input);
+  }
+  if (event.tool_kind == ToolKind::web) {
+    event.targets = input["urls"].texts();
   }
 
   if (event.tool_kind != ToolKind::shell) {
@@ -43,11 +65,12 @@ void describe_any_tool(Event& event, const ToolTable& table, std::string_view to
   if (event.tool_kind != ToolKind::shell) {
     return;
   }
-  if (!input["command"].is_string()) {
+  try {
+    describe_shell_command(event, command_in(input));
+  } catch (const BadRecord&) {
     event.tool_kind = ToolKind::other;
     return;
   }
-  describe_shell_command(event, std::string{input["command"].text()});
   for (const auto key : split(table.folder_keys, ' ')) {
     const auto folder = input[key].text();
     if (is_absolute(folder) || (!folder.empty() && !event.cwd.empty())) {
@@ -64,12 +87,23 @@ void describe_shell_command(Event& event, std::string command) {
   event.command = contains(command, "*** Begin Patch") ? without_patch_bodies(command) : std::move(command);
 }
 
+std::string command_in(Json input) {
+  if (contains_any(input.text(),
+                   {R"("command")", R"("cmd")"})) { // a model's JSON that the client could not parse
+    return std::string{input.text()};
+  }
+  if (const auto several = input["commands"].texts(); !several.empty()) {
+    return join(several, "\n");
+  }
+  return command_of(input.any({"command", "cmd", "commands"}));
+}
+
 std::string command_of(Json script_or_words) {
   if (script_or_words.is_string()) {
     return std::string{script_or_words.text()};
   }
   const auto words = script_or_words.texts();
-  if (words.empty() || words.size() != script_or_words.items().size()) {
+  if (words.empty() || words.size() != script_or_words.size()) {
     throw BadRecord{"a shell call's \"command\" is missing or is not text"};
   }
   const bool patch = words.size() == 2 && listed(words[0], "apply_patch applypatch");

@@ -31,7 +31,8 @@ struct ToolTable {
   std::string_view folder_keys; // where a command is to run
 };
 
-// Fills in the tool and its kind, and but for a command its targets and arguments.
+// Fills in the tool and its kind, and but for a command its targets and arguments. A tool that is not in the
+// table is a shell if it takes a command.
 void describe_tool(Event& event, const ToolTable& table, std::string_view tool, Json input);
 // The same, with the command and its folder. A shell call that has no command is of the kind `other`.
 void describe_any_tool(Event& event, const ToolTable& table, std::string_view tool, Json input);
@@ -40,6 +41,8 @@ void describe_shell_command(Event& event, std::string command);
 // For a script, or for the words of a command with or without a shell in front. Throws BadRecord for anything
 // else.
 std::string command_of(Json script_or_words);
+// The same, from a tool's whole input.
+std::string command_in(Json input);
 
 // A string, or the text parts of a message run together.
 std::string text_of(Json content);

@@ -15,8 +15,10 @@ public:
 private:
   void describe(Event& call, std::string_view tool, Json input) const override {
     describe_tool(call, k_unknown_tools, tool, input);
-    if (const auto command = input.any({"command", "cmd"}); command && call.tool_kind != ToolKind::mcp) {
-      describe_shell_command(call, command_of(command));
+    const auto command = input.any({"command", "cmd"});
+    const bool is_unreadable = call.tool_kind == ToolKind::other && command && !command.is_string();
+    if (call.tool_kind == ToolKind::shell || is_unreadable) {
+      describe_shell_command(call, command_in(input));
     }
   }
 

@@ -1,30 +1,38 @@
 #include "calls.hpp"
 
 #include "../common/patches.hpp"
+#include "cmdwake/redact/typed.hpp"
+#include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
 
 namespace cmdwake::agents::copilot {
 namespace {
 
-constexpr std::array<Tools, 9> k_tools{{
-    {"bash powershell", ToolKind::shell},
-    {"view", ToolKind::read},
+// Those of the command-line client, and of the agent in VS Code.
+constexpr std::array<Tools, 10> k_tools{{
+    {"bash powershell run_in_terminal", ToolKind::shell},
+    {"view read_file list_dir", ToolKind::read},
     {"grep glob", ToolKind::read, "pattern"},
-    {"create edit str_replace_editor", ToolKind::write},
-    {"web_fetch", ToolKind::web},
+    {"grep_search file_search semantic_search", ToolKind::read, "query"},
+    {"create edit str_replace_editor create_file create_directory replace_string_in_file "
+     "multi_replace_string_in_file insert_edit_into_file edit_notebook_file",
+     ToolKind::write},
+    {"web_fetch fetch_webpage", ToolKind::web},
     {"web_search", ToolKind::web, "query"},
     {"read_bash stop_bash read_powershell stop_powershell", ToolKind::other, "shellId"},
-    {"write_bash write_powershell", ToolKind::other, "input"},
+    {"write_bash write_powershell", ToolKind::other},
     {"skill", ToolKind::other, "skill"},
 }};
 
-// It is SERVER-TOOL, and the client's own names have no hyphen.
+// It is SERVER-TOOL, and the client's own names have no hyphen. In VS Code it is mcp_SERVER_TOOL.
 bool is_mcp(std::string_view tool) {
-  return contains(tool, '-');
+  return contains(tool, '-') || tool.starts_with("mcp_");
 }
 
-constexpr ToolTable k_table{
-    .tools = k_tools, .target_keys = "path url", .description_keys = "description", .is_mcp = is_mcp};
+constexpr ToolTable k_table{.tools = k_tools,
+                            .target_keys = "path filePath dirPath url",
+                            .description_keys = "description explanation",
+                            .is_mcp = is_mcp};
 
 // A hook's call is paired with the saved one by its tool, so each tool must have one name.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 12> k_other_names{{
@@ -54,9 +62,18 @@ std::string_view own_name(std::string_view tool, Json input, std::string_view cw
   return other == k_other_names.end() ? tool : other->second;
 }
 
+// A hook is not told what the shell asked, so there the input has to speak for itself.
+std::string kept_input(std::string_view typed, std::string_view asked) {
+  if (redact::asks_for_secret(asked) || redact::may_be_password(before(typed, "{enter}"))) {
+    std::string no_echo;
+    return redact::mask_typed_secret(typed, no_echo);
+  }
+  return std::string{typed};
+}
+
 } // namespace
 
-void describe_call(Event& event, std::string_view tool, Json input) {
+void describe_call(Event& event, std::string_view tool, Json input, std::string_view asked) {
   const JsonDocument nested{input.text()}; // old releases send the input as JSON in a string
   if (nested.root().is_object()) {
     input = nested.root();
@@ -67,8 +84,14 @@ void describe_call(Event& event, std::string_view tool, Json input) {
     return;
   }
   describe_any_tool(event, k_table, own_name(tool, input, event.cwd), input);
+  for (const auto replacement : input["replacements"].items()) {
+    add_unique(event.targets, replacement["filePath"].text());
+  }
+  if (listed(tool, "write_bash write_powershell") && !input["input"].text().empty()) {
+    event.arguments = JsonWriter{}.add("input", kept_input(input["input"].text(), asked)).finish();
+  }
   event.background = event.tool_kind == ToolKind::shell && event.kind == EventKind::call_started &&
-                     (input["mode"].text() == "async" || input["async"].is_true());
+                     (input["mode"].text() == "async" || input.any({"async", "isBackground"}).is_true());
 }
 
 // Output can imitate a trailer, but the real one always comes last.

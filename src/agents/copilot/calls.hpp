@@ -5,7 +5,8 @@
 namespace cmdwake::agents::copilot {
 
 // `tool` may be the name that a hook gets, which is Claude Code's for the same tool.
-void describe_call(Event& event, std::string_view tool, Json input);
+// For a call that types into a running shell, `asked` is the last line that the shell printed.
+void describe_call(Event& event, std::string_view tool, Json input, std::string_view asked = {});
 
 // The line that the client puts after a command's output.
 struct Trailer {

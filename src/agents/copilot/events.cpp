@@ -60,7 +60,7 @@ public:
   // A run that was killed never names its session.
   void finish() override {
     if (!m_held.empty()) {
-      name_stream("run-" + m_held.front().id.substr(0, 12));
+      name_stream(provisional_name());
     }
   }
 
@@ -83,25 +83,41 @@ private:
     m_branch.clear();
   }
 
-  // A stream's events wait for the line that names their session. A live call is also passed on at once, so
-  // that it is recorded even if we are killed. Its id then joins the two.
+  std::string provisional_name() const { return made_up_session(m_held.front().id); }
+
+  void emit_held(Held held, std::string_view session) {
+    held.event.session = session;
+    m_context.emit(std::move(held.event), held.id, "named");
+  }
+
+  // Only a stream's last line names its session, so its events are kept until then. Live ones are also passed
+  // on at once, under a name of our own, so that they are recorded even if we are killed.
   void hold_back(std::size_t first) {
     auto& events = m_context.events;
+    const auto first_held = m_held.size();
     for (auto i = first; i < events.size(); ++i) {
       m_held.push_back({events[i], events[i].key});
     }
-    const auto must_wait = [&](const Event& event) {
-      return !m_context.origin.live || !is_unique_id(event.call);
-    };
-    events.erase(std::remove_if(events.begin() + static_cast<std::ptrdiff_t>(first), events.end(), must_wait),
-                 events.end());
+    events.resize(first);
+    for (auto i = first_held; m_context.origin.live && i < m_held.size(); ++i) {
+      emit_held(m_held[i], provisional_name());
+    }
   }
 
   void name_stream(std::string_view session) {
     m_session = session;
-    for (auto& [event, id] : std::exchange(m_held, {})) {
-      event.session = m_session;
-      m_context.emit(std::move(event), id, "named");
+    const auto passed_on_as = m_context.origin.live && !m_held.empty() ? provisional_name() : std::string{};
+    auto all_held = std::exchange(m_held, {});
+    if (passed_on_as != m_session) {
+      for (auto& held : all_held) {
+        emit_held(std::move(held), m_session);
+      }
+    }
+    if (passed_on_as != m_session && !passed_on_as.empty()) {
+      auto naming = blank(EventKind::other);
+      naming.name = k_session_named;
+      naming.text = passed_on_as;
+      m_context.emit(std::move(naming), passed_on_as, "naming");
     }
     catch_up_later();
     start_stream();
@@ -131,6 +147,8 @@ private:
       read_abort(id);
     } else if (type == "assistant.message" && data["toolRequests"].size() == 0) {
       emit_marker(EventKind::turn_ended, id);
+    } else if (!starts_with_any(type, {"assistant.", "hook.", "permission."})) { // those quote a call
+      m_context.pass_over(record);
     }
   }
 
@@ -158,7 +176,7 @@ private:
       throw BadRecord{"a Copilot call lacks its \"toolCallId\" or its \"toolName\""};
     }
     start.branch = m_branch;
-    describe_call(start, data["toolName"].text(), data["arguments"]);
+    describe_call(start, data["toolName"].text(), data["arguments"], m_last_printed);
     if (start.call == m_typed) {
       describe_typed_command(start, data["toolName"].text(), data["arguments"]["command"].text());
     }
@@ -179,6 +197,9 @@ private:
     const auto call = running ? running.mapped() : Running{};
     const auto result = data["result"]["content"].text();
     end.asked = call.asked;
+    if (const auto trailer = Trailer::of(result); !trailer.shell.empty()) {
+      m_last_printed = trailer.still_runs ? last_line_of(trim(trailer.output)) : "";
+    }
     if (!data["success"].is_true()) {
       read_failure(end, data["error"]);
     } else if (end.tool_kind == ToolKind::shell) {
@@ -255,6 +276,7 @@ private:
   std::map<std::string, Running> m_running;
   std::unordered_map<std::string, std::string> m_background; // the call of each shell id
   std::string m_typed;                                       // the id of the person's last "!" command
+  std::string m_last_printed;                                // by a command that still runs
   Event m_ran;
 };
 

@@ -56,6 +56,8 @@ public:
         emit_session_end();
       }
       catch_up_later(payload.any({"transcript_path", "transcriptPath"}).text());
+    } else if (!contains(lower(name), "permission")) { // those are about a call that PreToolUse reported
+      m_context.pass_over(payload);
     }
   }
 

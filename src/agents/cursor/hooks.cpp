@@ -15,8 +15,7 @@ bool is_payload(Json record) {
 
 // On Windows a root is written as "/c:/site".
 std::string_view root_of(Json payload) {
-  const auto roots = payload["workspace_roots"].items();
-  const auto root = roots.empty() ? std::string_view{} : roots.front().text();
+  const auto root = payload["workspace_roots"].at(0).text();
   return root.starts_with('/') && has_drive(root.substr(1)) ? root.substr(1) : root;
 }
 
@@ -119,6 +118,7 @@ private:
     } else if (name == "beforeReadFile") {
       describe_call(event, "Read", payload);
     } else {
+      m_context.pass_over(payload);
       return;
     }
     if (payload["sandbox"].is_boolean()) {

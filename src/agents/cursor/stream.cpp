@@ -36,6 +36,8 @@ public:
       m_prompt = text_of(record["message"]["content"]);
     } else if (type == "tool_call") {
       read_call(record);
+    } else if (type != "result") {
+      m_context.pass_over(record);
     }
     if (type == "result" || m_context.origin.live) {
       release_prompt();

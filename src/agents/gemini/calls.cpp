@@ -52,10 +52,9 @@ std::string text_of_display(Json display) {
 }
 
 std::string_view unwrapped(std::string_view text) {
-  constexpr std::string_view k_open = "<untrusted_context>\n";
   constexpr std::string_view k_close = "\n</untrusted_context>";
-  if (text.starts_with(k_open)) {
-    text.remove_prefix(k_open.size());
+  if (starts_with_any(text, {"<untrusted_context>", "<untrusted_context "})) {
+    text = after(text, "\n");
   }
   if (text.ends_with(k_close)) {
     text.remove_suffix(k_close.size());

@@ -108,6 +108,8 @@ private:
     } else if (type == "gemini" && !text_of(message["content"]).empty()) {
       // If calls are added to the message later, they come after this.
       emit_marker(EventKind::turn_ended, message["id"].text());
+    } else {
+      m_context.pass_over(message);
     }
   }
 
@@ -124,8 +126,7 @@ private:
       end.output = without_last_line(after(text, k_typed_result));
       emit_end(std::move(end));
     } else if (!text.empty() && !starts_with_any(text, {"<state_snapshot>", "System: Please continue"})) {
-      // What follows that line is the content of the files that the person named with "@".
-      emit_prompt(trim(before(text, "--- Content from referenced files ---")), message["id"].text());
+      emit_prompt(trim(text), message["id"].text());
       forget_open_calls();
     }
   }
@@ -177,8 +178,8 @@ private:
     if (asked_for && asked_for.mapped() != call["args"]["command"].text()) { // a hook rewrote it
       describe_call(end, call["name"].text(), call["args"]);
     }
-    const auto parts = call["result"].items();
-    const auto response = (parts.empty() ? call["result"] : parts.front())["functionResponse"]["response"];
+    const auto result = call["result"];
+    const auto response = (result.is_array() ? result.at(0) : result)["functionResponse"]["response"];
     if (response["error"] || call["status"].text() == "error") {
       read_error(end, (response["error"] ? response["error"] : call["resultDisplay"]).text());
     } else if (call["status"].text() == "success") {

@@ -48,11 +48,15 @@ public:
     formats.records.insert(formats.records.end(), {k_chat, k_stream, k_hooks});
   }
 
-  Strings log_folders() const override { return {folder() + "/tmp"}; }
+  // The sandbox of macOS keeps it out of its own folder.
+  Strings log_folders() const override {
+    return {folder() + "/tmp", resolve_path(folder(), "../.cache/.gemini/tmp")};
+  }
 
   bool has_log_name(std::string_view path) const override {
-    return base_name(parent_of(path)) == "chats" && base_name(path).starts_with("session-") &&
-           path.ends_with(".json");
+    const bool is_session = base_name(parent_of(path)) == "chats" && base_name(path).starts_with("session-");
+    const bool is_subagent = base_name(parent_of(parent_of(path))) == "chats";
+    return (is_session || is_subagent) && path.ends_with(".json");
   }
 
   // Beside the sessions lie saved outputs, which may hold anything.

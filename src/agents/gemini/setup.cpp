@@ -24,13 +24,28 @@ std::string project_settings() {
   return current_folder() + "/.gemini/settings.json";
 }
 
+std::string path_from(const char* variable, std::string_view usual) {
+  const auto path = environment(variable);
+  return path.empty() ? std::string{usual} : path;
+}
+
 Layers read_layers() {
+  const auto managed = path_from("GEMINI_CLI_SYSTEM_SETTINGS_PATH", k_managed);
+  const auto defaults =
+      path_from("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", format("{}/system-defaults.json", parent_of(managed)));
   Layers layers;
-  for (const auto& path : {std::string{k_managed}, project_settings(), user_settings(),
-                           format("{}/system-defaults.json", parent_of(k_managed))}) {
+  for (const auto& path : {managed, project_settings(), user_settings(), defaults}) {
     layers.files.push_back({.path = path, .document = read_settings(path)});
   }
   return layers;
+}
+
+// The variable that makes it distrust every folder, whatever else is set; empty if there is none.
+std::string_view distrusting_variable() {
+  if (environment("GEMINI_RESTRICTED_MODE") == "true") {
+    return "GEMINI_RESTRICTED_MODE";
+  }
+  return environment("GEMINI_CLI_TRUST_WORKSPACE") == "false" ? "GEMINI_CLI_TRUST_WORKSPACE" : "";
 }
 
 enum class Trust { given, refused, not_asked };
@@ -41,7 +56,8 @@ Trust trust_here(const Layers& layers) {
   if ((asks.is_boolean() && !asks.is_true()) || environment("GEMINI_CLI_TRUST_WORKSPACE") == "true") {
     return Trust::given;
   }
-  const auto rules = read_settings(folder() + "/trustedFolders.json");
+  const auto rules =
+      read_settings(path_from("GEMINI_CLI_TRUSTED_FOLDERS_PATH", folder() + "/trustedFolders.json"));
   std::size_t longest = 0;
   auto trust = Trust::not_asked;
   for (const auto& [path, level] : rules.root().members()) {
@@ -91,7 +107,10 @@ private:
       }
     }
     const auto trust = trust_here(layers);
-    if (trust == Trust::refused) {
+    if (const auto variable = distrusting_variable(); !variable.empty()) {
+      checks.push_back({Status::broken,
+                        format("{} makes it distrust every folder, so no hook runs", variable), "unset it"});
+    } else if (trust == Trust::refused) {
       checks.push_back({Status::broken, "you chose not to trust this folder, so no hook runs in it",
                         "change that in trustedFolders.json, or run `cmdwake import` after each session"});
     } else if (trust == Trust::not_asked) {

@@ -15,7 +15,7 @@ constexpr std::array<Tools, 8> k_tools{{
     {"webfetch", ToolKind::web},
     {"websearch codesearch", ToolKind::web, "query"},
     {"skill", ToolKind::other, "name"},
-    {"plan_enter plan_exit", ToolKind::other},
+    {"plan_enter plan_exit task", ToolKind::other},
 }};
 
 constexpr ToolTable k_table{.tools = k_tools,
@@ -31,9 +31,7 @@ Json metadata_of(Json state) {
 }
 
 std::string_view output_of(Json state) {
-  const auto content = state["content"].items();
-  const auto text = state["output"].is_string() || content.empty() ? state["output"].text()
-                                                                   : content.front()["text"].text();
+  const auto text = (state["output"].is_string() ? state["output"] : state["content"].at(0)["text"]).text();
   return text == "(no output)" ? "" : text;
 }
 
@@ -112,6 +110,10 @@ void read_error(Event& end, Json error) {
     set_failed(end, message);
     end.presumed = end.tool_kind == ToolKind::shell; // a plug-in may have failed after the command ran
   }
+}
+
+bool is_typed_text(Json part) {
+  return part["type"].text() == "text" && !part["synthetic"].is_true() && !part["ignored"].is_true();
 }
 
 std::string as_typed(std::string_view prompt) {

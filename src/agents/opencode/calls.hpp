@@ -13,6 +13,8 @@ void read_state(Event& end, Json state);
 // `error` is a text or an object.
 void read_error(Event& end, Json error);
 
+// Whether the person typed this part of their message. Others hold attached files, or a plug-in's notices.
+bool is_typed_text(Json part);
 // `opencode run` puts quotes around a prompt that holds a space.
 std::string as_typed(std::string_view prompt);
 

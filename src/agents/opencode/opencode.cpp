@@ -25,9 +25,15 @@ std::string data_folder() {
   return folder_from("XDG_DATA_HOME", ".local/share") + "/opencode";
 }
 
+// The one that OPENCODE_DB names; empty if it names no file.
+std::string chosen_database() {
+  const auto name = environment("OPENCODE_DB");
+  return name.empty() || name == ":memory:" ? "" : resolve_path(data_folder(), name);
+}
+
 // Other channels than the stable one have databases such as opencode-beta.db.
 bool is_database_name(std::string_view path) {
-  return base_name(path).starts_with("opencode") && path.ends_with(".db");
+  return (base_name(path).starts_with("opencode") && path.ends_with(".db")) || path == chosen_database();
 }
 
 // As in storage/session/PROJECT/ses_ID.json.
@@ -54,7 +60,13 @@ public:
     formats.records.insert(formats.records.end(), {k_saved, k_stream, k_plugin});
   }
 
-  Strings log_folders() const override { return {data_folder()}; }
+  Strings log_folders() const override {
+    const auto database = chosen_database();
+    if (database.empty() || parent_of(database) == data_folder()) {
+      return {data_folder()};
+    }
+    return {data_folder(), database};
+  }
   bool has_log_name(std::string_view path) const override {
     return is_database_name(path) || is_session_file(path);
   }
@@ -91,6 +103,7 @@ public:
   Strings logs_of(const sources::SessionFile& /*session*/, const Deadline& /*deadline*/) const override {
     auto paths = sorted_entries_of(data_folder());
     std::erase_if(paths, [](const std::string& path) { return !is_database_name(path); });
+    add_unique(paths, chosen_database());
     return paths;
   }
 

@@ -41,11 +41,10 @@ public:
   }
 
 private:
-  // The others hold attached files.
   static std::string typed_text_in(Json parts) {
     std::string text;
     for (const auto part : parts.items()) {
-      if (part["type"].text() == "text" && !part["synthetic"].is_true()) {
+      if (is_typed_text(part)) {
         append_line(text, part["text"].text());
       }
     }

@@ -78,12 +78,14 @@ private:
     if (type == "text" && m_is_users) {
       set_time(m_created);
       m_next_is_typed = part["text"].text() == "The following tool was executed by the user";
-      if (!part["synthetic"].is_true()) { // those hold attached files
+      if (is_typed_text(part)) {
         read_prompt(part["text"].text(), m_message);
       }
     } else if (type == "tool" && listed(part["state"]["status"].text(), "running completed error")) {
       read_start(part, std::exchange(m_next_is_typed, false) ? k_typed_by_user : "");
       read_end(part);
+    } else if (!listed(type, "tool subtask")) { // a call that has not begun, and a slash command
+      m_context.pass_over(part);
     }
   }
 

@@ -25,6 +25,8 @@ public:
       read_end(part);
     } else if (type == "error" || (type == "step_finish" && part["reason"].text() == "stop")) {
       emit_marker(EventKind::turn_ended);
+    } else {
+      m_context.pass_over(record);
     }
   }
 

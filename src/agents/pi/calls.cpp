@@ -1,5 +1,6 @@
 #include "calls.hpp"
 
+#include "cmdwake/util/path.hpp"
 #include "pi.hpp"
 
 namespace cmdwake::agents::pi {
@@ -14,6 +15,17 @@ constexpr std::array<Tools, 5> k_tools{{
 }};
 
 constexpr ToolTable k_table{.tools = k_tools, .target_keys = "path file_path url"};
+
+// pi takes "@" or "file://" off the start of a path.
+void describe_call(Event& event, std::string_view tool, Json arguments) {
+  describe_any_tool(event, k_table, tool, arguments);
+  for (auto& target : event.targets) {
+    if (target.starts_with('@')) {
+      target.erase(0, 1);
+    }
+    target = path_of_url(target);
+  }
+}
 
 void set_output(Event& end, std::string_view text) {
   end.output = trim(text) == "(no output)" ? "" : text;
@@ -50,7 +62,7 @@ void CallReader::read_start(std::string_view id, std::string_view tool, Json arg
   }
   auto start = blank(EventKind::call_started);
   start.call = id;
-  describe_any_tool(start, k_table, tool, arguments);
+  describe_call(start, tool, arguments);
   emit_start(std::move(start));
 }
 
@@ -58,7 +70,7 @@ void CallReader::read_end(Json event, std::string_view phase) {
   auto end = end_of(event["toolCallId"].text());
   const auto tool = event["toolName"].text();
   if (event["input"]) { // what ran, after any rewriting
-    describe_any_tool(end, k_table, tool, event["input"]);
+    describe_call(end, tool, event["input"]);
   } else if (listed(tool, k_tools.front().names)) {
     end.tool_kind = ToolKind::shell;
   }

@@ -39,6 +39,8 @@ public:
     } else if (listed(type, k_stream_types)) {
       m_route = Route::stream;
       read_stream_line(type, record);
+    } else {
+      m_context.pass_over(record);
     }
   }
 
@@ -64,9 +66,7 @@ private:
   }
 
   // Early releases print no header. The name must not be made of a prompt, which may hold a secret.
-  void name_old_stream(Json time_or_id) {
-    m_session = "run-" + m_context.id_for(time_or_id.dump()).substr(0, 12);
-  }
+  void name_old_stream(Json time_or_id) { m_session = made_up_session(m_context.id_for(time_or_id.dump())); }
 
   // A call's end comes before its message, which a run that is killed may never write.
   void read_stream_line(std::string_view type, Json record) {
@@ -84,6 +84,7 @@ private:
     } else if (type == "tool_execution_start" && !is_open(record["toolCallId"].text())) {
       read_start(record["toolCallId"].text(), record["toolName"].text(), record["args"]);
     } else if (type == "tool_execution_end") {
+      read_subagents(record["toolCallId"].text(), record["result"]["details"]);
       read_end(record, "end");
     }
   }
@@ -104,10 +105,26 @@ private:
       read_answer(message);
     } else if (role == "toolResult") {
       read_nested_calls(message);
+      read_subagents(message["toolCallId"].text(), message["details"]);
       read_end(message, "end");
     } else if (role == "bashExecution") {
       read_typed_command(message);
+    } else {
+      m_context.pass_over(message);
     }
+  }
+
+  // Extensions that run sub-agents put their messages into the result of the call that started them.
+  void read_subagents(std::string_view call, Json details) {
+    const auto parent = std::exchange(m_subagent, call);
+    for (const auto result : details["results"].items()) {
+      for (const auto message : result["messages"].items()) {
+        if (message["role"].text() != "user") {
+          read_message(message);
+        }
+      }
+    }
+    m_subagent = parent;
   }
 
   // The calls in an answer that broke off are never run.
@@ -118,6 +135,8 @@ private:
       if (part["type"].text() == "toolCall" && !broke_off) {
         has_calls = true;
         read_start(part["id"].text(), part["name"].text(), part["arguments"]);
+      } else if (!broke_off) {
+        m_context.pass_over(part);
       }
     }
     if (!has_calls) {

@@ -1,8 +1,9 @@
-#include "names.hpp"
+#include "cmdwake/model/secrecy.hpp"
 
-#include "scan.hpp"
+#include <algorithm>
+#include <optional>
 
-namespace cmdwake::redact {
+namespace cmdwake {
 namespace {
 
 constexpr std::size_t k_max_name = 100;
@@ -101,14 +102,25 @@ Strings words_of(std::string_view name) {
     if (!is_alpha(name[at])) {
       continue;
     }
-    const char previous = char_before(name, at);
-    const bool hump = is_upper(name[at]) && (is_lower(previous) || is_lower(char_at(name, at + 1)));
+    const char previous = at > 0 ? name[at - 1] : ' ';
+    const char next = at + 1 < name.size() ? name[at + 1] : ' ';
+    const bool hump = is_upper(name[at]) && (is_lower(previous) || is_lower(next));
     if (!is_alpha(previous) || hump) {
       words.emplace_back();
     }
     words.back() += to_lower(name[at]);
   }
   return words;
+}
+
+bool is_secret_variable(std::string_view name) {
+  switch (secrecy_of(name)) {
+  case Secrecy::certain: return true;
+  case Secrecy::unless_word: return !listed(lower(name), "pass pw pwd"); // a count of tests, or the folder
+  case Secrecy::if_random: return std::ranges::none_of(name, is_lower);
+  case Secrecy::none: break;
+  }
+  return false;
 }
 
 Secrecy secrecy_of(std::string_view name) {
@@ -142,4 +154,4 @@ Secrecy secrecy_of(std::string_view name) {
   return telling || contains(joined, "apikey") ? Secrecy::if_random : Secrecy::none;
 }
 
-} // namespace cmdwake::redact
+} // namespace cmdwake
