@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cmdwake VERSION 1.0.0 DESCRIPTION "The audit log for coding agents" LANGUAGES CXX)
+project(cmdwake VERSION 2.0.0 DESCRIPTION "The audit log for coding agents" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -17,7 +17,7 @@ install(FILES ${share}/cmdwake.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/ve
 # Debian's zsh looks in the first under /usr, and every zsh in the second under /usr/local.
 install(FILES ${share}/_cmdwake DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 install(FILES ${share}/_cmdwake DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs schema DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The notices are those of the very packages that were built in. docs/installing.md names the licences.

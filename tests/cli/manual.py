@@ -6,7 +6,7 @@ import shutil
 from installs import npm_lock
 from support import BINARY, ROOT, SAMPLES, lines, transcript_call
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks_in(text, language):

@@ -28,7 +28,7 @@ class Job:
                                 f"exit {agents_status}\n").chmod(0o755)
         archive = home.path / "release.tar.gz"
         with tarfile.open(archive, "w:gz", compresslevel=1) as release:
-            release.add(BINARY, "cmdwake-1.0.0-Linux/bin/cmdwake")
+            release.add(BINARY, "cmdwake-2.0.0-Linux/bin/cmdwake")
         self.context = {
             "vars.CMDWAKE_ARCHIVE_URL": archive.as_uri(), "secrets.OPENAI_API_KEY": "dummy", "inputs.task": TASK,
             "vars.CMDWAKE_ARCHIVE_SHA256": checksum or hashlib.sha256(archive.read_bytes()).hexdigest(),
