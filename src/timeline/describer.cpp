@@ -179,7 +179,7 @@ std::string Describer::work_tree_around(std::string_view path, const Entry& entr
   return is_sibling ? theirs->root() : "";
 }
 
-Time Describer::add_context(Entry& entry, SessionFacts& facts) const {
+Time Describer::add_context(Entry& entry, SessionFacts& facts) {
   const auto& call = entry.call;
   Time prompt_time;
   const auto* prompt = prompt_for(call, facts);

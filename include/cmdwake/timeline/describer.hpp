@@ -31,7 +31,7 @@ private:
   };
 
   // Returns when the call's prompt was first reported.
-  Time add_context(Entry& entry, SessionFacts& facts) const;
+  static Time add_context(Entry& entry, SessionFacts& facts);
   SessionFacts& facts_of(const Call& call);
   void forget_sessions_before(Time time);
   review::Surroundings surroundings_of(const Call& call) const;
