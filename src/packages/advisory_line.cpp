@@ -69,7 +69,7 @@ public:
       if (package.ecosystem.empty() && &package == m_found.data()) {
         package.ecosystem = ecosystem;
       }
-      if (&package == m_found.data() && std::ranges::all_of(words[0], is_alpha)) {
+      if (&package == m_found.data() && std::ranges::all_of(words[0], is_alnum)) {
         lend_to_entry_above(package.versions);
       }
       add_package(std::move(package), m_place, m_advisory);

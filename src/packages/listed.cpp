@@ -223,7 +223,9 @@ std::optional<Listed> read_listed(std::string_view text) {
       return std::nullopt;
     }
     package.ecosystem = stated_ecosystem(between(spec, ":", "/"));
-    spec = without_percent_escapes(before(before(after(spec, "/"), "?"), "#"));
+    const auto qualifiers = std::min(spec.find_first_of("?#"), spec.size());
+    package.other_versions = contains(spec.substr(qualifiers), '@'); // they may hide another package
+    spec = without_percent_escapes(after(spec.substr(0, qualifiers), "/"));
   } else if (const auto prefix = ecosystem_called(spec);
              !prefix.empty() && contains(spec, ':')) { // npm:a@1.0
     if (const auto rest = trim(after(spec, ":")); !is_one_version(before(before(rest, ","), " "))) {
@@ -240,7 +242,7 @@ std::optional<Listed> read_listed(std::string_view text) {
   versions.remove_prefix(std::min(versions.find_first_not_of("@:` "), versions.size()));
   const auto digits = from_first_digit(package.name);
   const bool is_version = has_dotted_number(digits.substr(0, digits.find_first_not_of("0123456789.")));
-  if (!is_listed_name(package.name) || is_version) {
+  if (!is_listed_name(package.name) || is_version || lower(package.name) == "n/a") {
     return std::nullopt;
   }
   // Prose, too, can hold a digit and the word "before".

@@ -121,6 +121,7 @@ def test_a_list_that_names_an_installed_version_never_clears_it(installed, seed)
     ("id: X-1\naffected:\n- package: {name: chalk.}\n  versions: [5.6.1]\n", "possible"),
     ("chalk@5.6\n", "possible"), ("chalk@5.6.0+\n", "possible"),
     ('{"id": "X-1", "details": "And chalk@5.6.1.", "affected": [{"package": {"name": "chalc"}}]}', "possible"),
+    ("pkg:npm/is-odd#chalk@5.6.1\n", "possible"), ("Package,Version\nchalk,5.6.0\nn/a,5.6.1\n", "possible"),
     ("chalk 5.6.1.tgz\n", "possible"), ("Beware of chalk until further notice.\n", "possible"),
     ("| Package | Version |\n|---|---|\n| [chalk](https://example.com) | 5.6.1 |\n", "possible")])
 def test_what_is_understood_is_a_hit_and_the_rest_is_possible(installed, text, match):
