@@ -8,8 +8,8 @@
 namespace cmdwake::redact {
 namespace {
 
-// What follows `NAME=`, `name = `, `name: ` or `"name":`. Nothing for any other line, such as a password that
-// holds one of those signs.
+// What follows `NAME=`, `name="`, `name = `, `name: ` or `"name":`. Nothing for any other line, such as a
+// password that holds one of those signs.
 std::optional<std::string_view> value_after_name(std::string_view line) {
   // grep puts the file and the line's number first.
   if (const auto setting = before(line, "="); contains(setting, ':') && !contains(setting, ' ')) {
@@ -25,7 +25,7 @@ std::optional<std::string_view> value_after_name(std::string_view line) {
   const auto name = slice(line, is_quoted ? 1 : 0, skip(line, is_quoted ? 1 : 0, is_name_char));
   const auto rest = from(line, name.size() + (is_quoted ? 2 : 0));
   const bool is_variable = std::ranges::none_of(name, is_lower) || contains(name, '_');
-  const bool has_sign = starts_with_any(rest, {" = ", ": "}) || rest == ":" ||
+  const bool has_sign = starts_with_any(rest, {" = ", ": ", "=\"", "={"}) || rest == ":" ||
                         (is_quoted && rest.starts_with(':')) ||
                         (is_variable && rest.starts_with('=') && !rest.starts_with("=="));
   if (name.empty() || !has_sign) {

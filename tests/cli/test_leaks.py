@@ -37,6 +37,8 @@ def last_output(home):
     ("base64 -d /run/secrets/db_password", "{word}", "{mask}"),
     ("source .env && echo $DB_PASSWORD", "{word}", "{mask}"),
     ("vault status && vault kv get secret/db", "Sealed  false\nmail    {mixed}", "Sealed  false\nmail    {mask}"),
+    ("cat .env a.tsx", 'width={{50}}\nclass="w-[70px]"\nsalt="{mixed}"',
+     'width={{50}}\nclass="w-[70px]"\nsalt="{mask}"'),
     ("env", "LANG=C\nPEPPER={mixed}\n", "LANG=C\nPEPPER={mask}\n"),
     ("grep -rn mail src .env", "src/a.py:3:import mail\n.env:2:MAIL={mixed}",
      "src/a.py:3:import mail\n.env:2:MAIL={mask}"),
