@@ -186,9 +186,7 @@ LockFile read_lock_file(const std::string& path, std::string_view text) {
     if (base_name(path) == "bun.lockb") {
       throw Malformed{"it is in bun's binary format; `bun install --save-text-lockfile` writes one in text"};
     }
-    text = checked_text(text);
-    auto lock = contains(text, '\r') ? read_without_odd_lines(base_name(path), with_line_feeds(text))
-                                     : read_without_odd_lines(base_name(path), text);
+    auto lock = read_without_odd_lines(base_name(path), with_line_feeds(checked_text(text)));
     std::erase_if(lock.packages, [](const LockedPackage& package) { return package.name.empty(); });
     return lock;
   } catch (const Malformed& problem) {

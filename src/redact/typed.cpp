@@ -56,7 +56,11 @@ std::string mask_typed_secret(std::string_view typed, std::string& output) {
       output = replace_all(output, secret, mask);
     }
   }
-  return join(lines, "\n") + (typed.ends_with('\n') ? "\n" : "");
+  auto masked = join(lines, "\n");
+  if (typed.ends_with('\n')) {
+    masked += '\n';
+  }
+  return masked;
 }
 
 } // namespace cmdwake::redact
