@@ -42,11 +42,12 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/SourceDigest.cmake)
 include(cmake/Unity.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(cmdwake_core STATIC ${sources} ${embedded_source})
+add_library(cmdwake_core STATIC ${sources} ${embedded_source} ${digest_source})
 target_include_directories(cmdwake_core PUBLIC include)
 target_compile_definitions(cmdwake_core PUBLIC CMDWAKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cmdwake_core PUBLIC cmdwake_dependencies)

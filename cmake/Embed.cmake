@@ -52,9 +52,10 @@ string(REPLACE "@SCRIPT@" "${page_script}" page "${page}")
 string(APPEND embedded_text "std::string_view review_page() { return ${page}; }\n")
 
 embed(derived_schema schema/derived.sql)
+embed(cache_schema schema/cache.sql)
 embed(search_schema schema/search.sql)
-embed(popular_on_pypi src/review/data/pypi-popular.txt)
-embed(popular_on_npm src/review/data/npm-popular.txt)
+embed(popular_on_pypi src/packages/data/pypi-popular.txt)
+embed(popular_on_npm src/packages/data/npm-popular.txt)
 
 file(WRITE ${embedded_source}.new "${embedded_text}}\n")
 configure_file(${embedded_source}.new ${embedded_source} COPYONLY)

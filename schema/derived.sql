@@ -13,12 +13,10 @@ CREATE TABLE calls (
 );
 -- For spans of time, and the newest commands.
 CREATE INDEX calls_by_time ON calls (time, kind);
--- For --session, neighbours, and the rule that looks back through a session.
+-- For --session, neighbours, and reading a session into the cache.
 CREATE INDEX calls_by_session ON calls (session, time);
--- For the sessions that were at work in a repository before a commit, and the files that they wrote.
+-- For the sessions that were at work in a repository before a commit.
 CREATE INDEX calls_by_repo ON calls (repo, time);
--- For the work trees that an agent made inside a repository, and that may have been removed since.
-CREATE INDEX calls_in_work_trees ON calls (repo, cwd) WHERE instr(cwd, 'worktree') AND observed IS NOT 1;
 -- For the calls that made commits.
 CREATE INDEX calls_committing ON calls (repo, time) WHERE commits;
 

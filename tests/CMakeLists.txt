@@ -7,7 +7,7 @@ target_compile_definitions(properties PUBLIC ${samples})
 if(CMDWAKE_FUZZ)
   # Sanitizers make compiling slow, so the fuzzer has only the lower floors, and each folder as one file.
   get_target_property(fuzzed cmdwake_core SOURCES)
-  list(FILTER fuzzed EXCLUDE REGEX "/src/(cli|render|record|setup|timeline|store)/")
+  list(FILTER fuzzed EXCLUDE REGEX "/src/(cli|render|setup|report|timeline|analysis|commits|record|store)/|source_digest")
   foreach(source ${fuzzed})
     if(source MATCHES "/src/([a-z/]+)/[^/]+$")
       string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} folder)

@@ -30,13 +30,13 @@ const Agent* find(std::string_view id) {
   return nullptr;
 }
 
-const Agent::Facts& facts_of(std::string_view id) {
-  static constexpr Agent::Facts k_blank;
+const Agent::Traits& facts_of(std::string_view id) {
+  static constexpr Agent::Traits k_blank;
   const auto* agent = find(id);
   return agent == nullptr ? k_blank : agent->facts;
 }
 
-Strings each(std::string_view Agent::Facts::*fact) {
+Strings each(std::string_view Agent::Traits::*fact) {
   Strings values;
   for (const auto* agent : all()) {
     add_unique(values, agent->facts.*fact);
@@ -45,7 +45,7 @@ Strings each(std::string_view Agent::Facts::*fact) {
 }
 
 Strings recorded_ids() {
-  auto ids = each(&Agent::Facts::id);
+  auto ids = each(&Agent::Traits::id);
   ids.emplace_back(k_unknown_agent);
   return ids;
 }

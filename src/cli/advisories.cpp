@@ -52,7 +52,7 @@ bool may_be_document(const std::string& path) {
 // What was read for one value of --match.
 class AdvisoryReader {
 public:
-  explicit AdvisoryReader(timeline::WatchList& list) : m_list(list) {}
+  explicit AdvisoryReader(packages::WatchList& list) : m_list(list) {}
 
   void read(const std::string& path) {
     const auto subject = path == "-" ? "standard input" : path;
@@ -112,7 +112,7 @@ private:
     }
   }
 
-  timeline::WatchList& m_list;
+  packages::WatchList& m_list;
   Strings m_problems;
   std::size_t m_packages = 0;
   std::size_t m_withdrawn = 0;
@@ -120,15 +120,15 @@ private:
 
 } // namespace
 
-timeline::WatchList read_advisories(const Strings& paths) {
-  timeline::WatchList list;
+packages::WatchList read_advisories(const Strings& paths) {
+  packages::WatchList list;
   for (const auto& path : paths) {
     AdvisoryReader{list}.read(path);
   }
   return list;
 }
 
-void require_entries(const timeline::WatchList& list) {
+void require_entries(const packages::WatchList& list) {
   if (!list.lists_without_entries().empty()) {
     throw Error{"cannot use " + list.lists_without_entries().front(), "it names no package",
                 "give CSV with a column of names, a name@version to a line, or OSV records"};

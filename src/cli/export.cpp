@@ -69,7 +69,8 @@ int run_export(const Arguments& arguments) {
   }
   std::optional<timeline::ExportScope> scope;
   if (is_narrowed) {
-    scope.emplace(scope_of(arguments, store), store);
+    timeline::Timeline timeline{store, workspace.config, render::progress_line("Reading")};
+    scope.emplace(scope_of(arguments, store), timeline);
   }
   print_journal(store, static_cast<Seq>(arguments.number("--after").value_or(0)), scope, workspace.out);
   if (scope) {

@@ -139,7 +139,7 @@ Option no_pager_option() {
 
 std::vector<Option> filter_options(std::string_view pattern_help, std::string_view more_formats) {
   Strings rules;
-  for (const auto& rule : review::rules()) {
+  for (const auto& rule : rules::built_in()) {
     rules.emplace_back(rule.id);
   }
   std::vector<Option> options{
@@ -216,8 +216,8 @@ std::string repo_of(const Arguments& arguments, store::Store& store) {
   return repo;
 }
 
-timeline::Question question_of(const Arguments& arguments, store::Store& store,
-                               timeline::Timeline& timeline) {
+timeline::Question question_of(const Arguments& arguments, timeline::Timeline& timeline) {
+  auto& store = timeline.store();
   timeline::Question question{.running = arguments.has("--running"),
                               .flagged = arguments.has("--flagged"),
                               .rules = arguments.all("--rule"),
@@ -236,8 +236,8 @@ timeline::Question question_of(const Arguments& arguments, store::Store& store,
   return question;
 }
 
-void note_git_failures(const timeline::Timeline& timeline) {
-  for (const auto& [repo, failure] : timeline.git_failures()) {
+void note_git_failures(timeline::Timeline& timeline) {
+  for (const auto& [repo, failure] : timeline.analysis().git_failures()) {
     note(format("Commits in {} may be missing or out of date here, since git fails: {}",
                 abbreviate_home(repo), failure));
   }

@@ -1,7 +1,7 @@
 #include "cmdwake/cli/hook.hpp"
 #include "cmdwake/git/work_tree.hpp"
 #include "cmdwake/redact/redactor.hpp"
-#include "cmdwake/review/assess.hpp"
+#include "cmdwake/rules/assess.hpp"
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
@@ -12,7 +12,7 @@ namespace cmdwake::cli {
 namespace {
 
 // The agent logs the reply and shows it to its model, so a secret that a finding quotes is masked.
-std::string doubt_for(const std::vector<review::Finding>& findings, const Config& config) {
+std::string doubt_for(const std::vector<rules::Finding>& findings, const Config& config) {
   constexpr std::size_t k_max_shown = 5;
   Strings sentences;
   for (const auto& finding : std::span{findings}.first(std::min(findings.size(), k_max_shown))) {
@@ -54,10 +54,10 @@ void Guard::judge(const Event& event) {
             .targets = event.targets,
             .arguments = event.arguments,
             .cwd = event.cwd};
-  review::Surroundings around{.home = home_folder(),
-                              .project = event.cwd,
-                              .folder = event.cwd,
-                              .powershell = agents::runs_powershell(call)};
+  rules::Surroundings around{.home = home_folder(),
+                             .project = event.cwd,
+                             .folder = event.cwd,
+                             .powershell = agents::runs_powershell(call)};
   std::string store;
   const bool has_default_rules = m_config.guard_rules == Config{}.guard_rules;
   if (!has_default_rules) { // the default needs none of this
@@ -68,7 +68,7 @@ void Guard::judge(const Event& event) {
       call.branch = tree->head().branch;
     }
   }
-  review::Assessor assessor{m_config, store};
+  rules::Assessor assessor{m_config, store};
   const auto findings = assessor.doubts_about(call, around);
   if (findings.empty()) {
     return;

@@ -4,7 +4,7 @@
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/record/live.hpp"
 #include "cmdwake/render/phrases.hpp"
-#include "cmdwake/timeline/summary.hpp"
+#include "cmdwake/report/summary.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -56,7 +56,7 @@ private:
 
 // The command of one agent that prints a stream, for examples.
 std::string a_stream_command() {
-  return agents::each(&agents::Agent::Facts::stream_command).front();
+  return agents::each(&agents::Agent::Traits::stream_command).front();
 }
 
 int run_hook(const Arguments& arguments) {
@@ -69,7 +69,7 @@ int run_hook(const Arguments& arguments) {
   }
   auto config = load_config();
   if (arguments.has("--guard")) {
-    review::check_rule_ids(config);
+    rules::check_rule_ids(config);
   }
   std::ranges::for_each(config.problems, note);
 
@@ -142,7 +142,7 @@ Command hook_command() {
       "and never exits 2, which would block the agent. "
       "Secrets are masked before anything is written; what --tee passes on is not masked.",
       {{"--agent", "NAME", "Whose payloads these are, if not told by content",
-        join(agents::each(&agents::Agent::Facts::id), " ")},
+        join(agents::each(&agents::Agent::Traits::id), " ")},
        {"--repo", "DIR", "The repository that the agent works in; for a stream, by default this folder"},
        {"--tee", "", "Pass the input on to stdout, byte for byte"},
        {"--guard", "",

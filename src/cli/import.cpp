@@ -1,7 +1,9 @@
 #include "cmdwake/agents/agent.hpp"
+#include "cmdwake/analysis/analysis.hpp"
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/cli/workspace.hpp"
 #include "cmdwake/record/importer.hpp"
+#include "cmdwake/render/packages.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -24,7 +26,23 @@ std::string summary_of(const record::ImportSummary& summary) {
   return text;
 }
 
+void note_folders(const record::ImportSummary& summary) {
+  for (const auto& [repo, folders] : summary.tied_folders) {
+    note(format("Tied to {}: the sessions in {}.", abbreviate_home(repo),
+                render::first_few({folders.begin(), folders.end()})));
+  }
+  if (const auto& absent = summary.absent_folders; !absent.empty()) {
+    note(format(
+        "Not on this machine, and tied to no repository: {}. To find their commits, import again with --map "
+        "OLD=NEW for a "
+        "folder that was moved or copied, or --repo DIR for a clone.",
+        render::first_few({absent.begin(), absent.end()})));
+  }
+}
+
 int run_import(const Arguments& arguments) {
+  std::vector<record::FolderMap> maps;
+  std::ranges::transform(arguments.all("--map"), std::back_inserter(maps), record::FolderMap::parse);
   Workspace workspace{arguments};
   const bool by_default = !arguments.has("PATH");
   const auto wanted = by_default ? agents::log_folders() : arguments.all("PATH");
@@ -36,10 +54,15 @@ int run_import(const Arguments& arguments) {
   });
 
   const auto summary = record::import_files(
-      files, {workspace.store_file, arguments.text("--repo"), render::progress_line("Importing"), report},
+      files,
+      {workspace.store_file, arguments.text("--repo"), maps, render::progress_line("Importing"), report},
       workspace.config);
   workspace.out.paragraph("", summary_of(summary));
   workspace.out.flush();
+  note_folders(summary);
+  if (store::Store store{workspace.store_file}; store.exists()) {
+    analysis::Analysis{store, workspace.config, render::progress_line("Analysing")}.fill_cache();
+  }
   if (summary.files == 0 && summary.failed_files == 0) {
     Strings names;
     std::ranges::transform(wanted, std::back_inserter(names), abbreviate_home);
@@ -48,7 +71,7 @@ int run_import(const Arguments& arguments) {
                   "`cmdwake import --help` lists the formats"};
     }
     note(format("Found no log in {}. Name other files or folders, or set {}.", join(names, ", "),
-                join(agents::each(&agents::Agent::Facts::folder_variable), " or ")));
+                join(agents::each(&agents::Agent::Traits::folder_variable), " or ")));
   } else if (summary.new_calls > 0 && workspace.out.is_terminal()) {
     note("Next: `cmdwake review`, or `cmdwake query`.");
   }
@@ -61,13 +84,15 @@ Command import_command() {
   return {
       "import",
       "Record saved logs; with no path, those in the agents' own folders",
-      "The format is told by content: " + join(agents::each(&agents::Agent::Facts::readable_files), ", ") +
+      "The format is told by content: " + join(agents::each(&agents::Agent::Traits::readable_files), ", ") +
           ", saved hook payloads, and cmdwake's own exports and mirrors. Importing again adds only "
           "what is new, so an interrupted import can be run again.\n"
           "A damaged record is reported and leaves a gap. A file of which nothing can be read is named, and "
           "the exit status is then 2.",
       {{"PATH", "", "Files, folders, or - for stdin", "", true},
-       {"--repo", "DIR", "Tie the logs to this local clone; for those from another machine or a CI job"}},
+       {"--repo", "DIR", "Tie the logs to this local clone; for those from another machine or a CI job"},
+       {"--map", "OLD=NEW", "Read the logs' folder OLD as NEW; for a copied home, with several repositories",
+        "", true}},
       {"cmdwake import", "cmdwake import ci-job.jsonl --repo .",
        "journalctl -t cmdwake -o cat | cmdwake import -"},
       run_import};

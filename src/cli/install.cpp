@@ -20,7 +20,7 @@ using agents::Scope;
 using render::one_line;
 
 Option agent_operand() {
-  return {"AGENT", "", "Only this agent", join(agents::each(&Agent::Facts::id), " ")};
+  return {"AGENT", "", "Only this agent", join(agents::each(&Agent::Traits::id), " ")};
 }
 
 // Links are not followed: a package manager's link outlives the version that it points to.

@@ -40,7 +40,7 @@ void print_man_page(Terminal& out) {
                   CMDWAKE_VERSION, k_tagline));
   out.line(format(".SH DESCRIPTION\ncmdwake records what coding agents run, in one SQLite file, and lists it "
                   "between git commits. It knows {}.\n.SH COMMANDS",
-                  join(agents::each(&agents::Agent::Facts::title), ", ")));
+                  join(agents::each(&agents::Agent::Traits::title), ", ")));
   for (const auto& command : all_commands()) {
     out.line(format(".SS \"{}\"\n{}.", roff(usage_of(command)), roff(command.summary)));
     for (const auto paragraph : split(command.description, '\n')) {
@@ -56,7 +56,7 @@ void print_man_page(Terminal& out) {
   out.line(".SH \"EXIT STATUS\"\n" + roff(k_exit_statuses));
   out.line(format(".SH ENVIRONMENT\n.TP\n.B CMDWAKE_DB\nThe store.\n.TP\n.B {}\nThe agents' folders.\n"
                   ".TP\n.B NO_COLOR\nTurns colour off.",
-                  join(agents::each(&agents::Agent::Facts::folder_variable), ", ")));
+                  join(agents::each(&agents::Agent::Traits::folder_variable), ", ")));
   out.line(
       ".SH FILES\n.TP\n.I $XDG_DATA_HOME/cmdwake/audit.db\nThe store. Files beside it with the same "
       "start belong to it.\n.TP\n.I $XDG_CONFIG_HOME/cmdwake/config.toml\n"

@@ -89,11 +89,11 @@ std::string last_resort(const Arguments& arguments, const timeline::Question& qu
 }
 
 std::string hints_for(const timeline::NoMatch& why, const Arguments& arguments,
-                      const timeline::Question& question, store::Store& store) {
+                      const timeline::Question& question, timeline::Timeline& timeline) {
   if (auto blame = blame_for(why); !blame.empty()) {
     return blame;
   }
-  const auto elsewhere = timeline::look_elsewhere(question, store);
+  const auto elsewhere = timeline::look_elsewhere(question, timeline);
   auto hints = places_that_hold_it(question, elsewhere);
   if (hints.empty()) {
     add_unique(hints, last_resort(arguments, question, elsewhere));
@@ -116,7 +116,8 @@ bool note_missing_store(const Arguments& arguments, const store::Store& store) {
 }
 
 void explain_empty(std::string_view what, const Arguments& arguments, const timeline::Question& question,
-                   store::Store& store) {
+                   timeline::Timeline& timeline) {
+  auto& store = timeline.store();
   if (note_missing_store(arguments, store)) {
     return;
   }
@@ -130,9 +131,9 @@ void explain_empty(std::string_view what, const Arguments& arguments, const time
                 "import` for what the agents' own logs hold.",
                 abbreviate_home(store.path())));
   } else if (!given.empty()) {
-    note(format("No {} match {}. {}", what, given, hints_for(why, arguments, question, store)));
+    note(format("No {} match {}. {}", what, given, hints_for(why, arguments, question, timeline)));
   } else if (question.filter.shell_only) {
-    note(format("No {} match. {}", what, hints_for(why, arguments, question, store)));
+    note(format("No {} match. {}", what, hints_for(why, arguments, question, timeline)));
   } else {
     note(format("No {} among the recorded calls.", what));
   }

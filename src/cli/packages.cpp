@@ -4,8 +4,9 @@
 #include "cmdwake/cli/filters.hpp"
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/packages/lookalike.hpp"
 #include "cmdwake/render/markdown_views.hpp"
-#include "cmdwake/review/lookalike.hpp"
+#include "cmdwake/report/installs.hpp"
 #include "cmdwake/util/format.hpp"
 
 #include <unordered_map>
@@ -13,9 +14,9 @@
 namespace cmdwake::cli {
 namespace {
 
+using packages::Match;
 using render::OutputFormat;
 using render::PackageRow;
-using timeline::Match;
 
 bool is_for_scanner(OutputFormat chosen) {
   return chosen == OutputFormat::requirements || chosen == OutputFormat::cyclonedx;
@@ -25,7 +26,7 @@ bool is_for_scanner(OutputFormat chosen) {
 class PackageSearch {
 public:
   PackageSearch(const Arguments& arguments, std::optional<Pattern> pattern)
-      : m_pattern(std::move(pattern)), m_pypi_name(review::normalise_for_pypi(arguments.text("PATTERN"))),
+      : m_pattern(std::move(pattern)), m_pypi_name(packages::normalise_for_pypi(arguments.text("PATTERN"))),
         m_wants_all(arguments.has("--all") || is_for_scanner(format_of(arguments))) {
     if (arguments.has("--match")) {
       m_advisories = read_advisories(arguments.all("--match"));
@@ -36,23 +37,23 @@ public:
     }
   }
 
-  const std::optional<timeline::WatchList>& advisories() const { return m_advisories; }
+  const std::optional<packages::WatchList>& advisories() const { return m_advisories; }
   // Whether it looks among the packages that a short listing only counts.
   bool is_thorough() const { return m_wants_all || is_narrow(); }
   bool is_narrow() const { return m_pattern || m_advisories; }
 
-  bool accepts(const review::Package& package) const {
+  bool accepts(const packages::Package& package) const {
     return fits_pattern(package) && (!m_advisories || m_advisories->match(package));
   }
 
   // Whether it has the name in NAME@VERSION, and no known version.
-  bool cannot_tell(const review::Package& package) const {
+  bool cannot_tell(const packages::Package& package) const {
     return match_one_version(package) == Match::possible;
   }
 
 private:
   // People leave out the start of a Go module's path, as in creack/pty@1.1.24.
-  std::optional<Match> match_one_version(const review::Package& package) const {
+  std::optional<Match> match_one_version(const packages::Package& package) const {
     auto found = m_one_version.match(package);
     if (package.ecosystem == "go") {
       for (auto shorter = package; !found && contains(shorter.name, '/');) {
@@ -64,7 +65,7 @@ private:
   }
 
   // PyPI's names are stored normalised, and people type them in any form.
-  bool fits_pattern(const review::Package& package) const {
+  bool fits_pattern(const packages::Package& package) const {
     return !m_pattern || m_pattern->found_in(package.name) || match_one_version(package) == Match::hit ||
            (package.ecosystem == "pypi" && contains(package.name, m_pypi_name));
   }
@@ -72,13 +73,13 @@ private:
   std::optional<Pattern> m_pattern;
   std::string m_pypi_name;
   bool m_wants_all;
-  timeline::WatchList m_one_version;
-  std::optional<timeline::WatchList> m_advisories;
+  packages::WatchList m_one_version;
+  std::optional<packages::WatchList> m_advisories;
 };
 
 // Prints the packages that a search accepts. Records are written as they come, unless there is a limit, since
 // a year of `npm ci` makes millions.
-class PackageListing : public timeline::InventoryListener {
+class PackageListing : public packages::InventoryListener {
 public:
   PackageListing(const PackageSearch& search, render::Terminal& out, OutputFormat chosen,
                  std::optional<std::size_t> limit)
@@ -88,12 +89,12 @@ public:
     }
   }
 
-  bool wants(const review::Package& package, bool in_passing) override {
+  bool wants(const packages::Package& package, bool in_passing) override {
     return (!in_passing || m_search.is_thorough()) &&
            (m_search.accepts(package) || m_search.cannot_tell(package));
   }
 
-  void on_package(const timeline::InstalledPackage& installed) override {
+  void on_package(const packages::InstalledPackage& installed) override {
     const auto& package = installed.package;
     if (!m_search.accepts(package)) {
       calls_without_version.push_back(std::to_string(installed.install->occurrence.call));
@@ -113,8 +114,8 @@ public:
     add(std::move(row));
   }
 
-  void on_dependencies(const timeline::Install& install, std::string_view ecosystem,
-                       const timeline::LockSource& lock, std::size_t count) override {
+  void on_dependencies(const packages::Install& install, std::string_view ecosystem,
+                       const packages::LockSource& lock, std::size_t count) override {
     if (m_search.is_thorough()) {
       return;
     }
@@ -203,7 +204,7 @@ private:
   std::unordered_map<std::string, std::size_t> m_row_numbers;
 };
 
-void note_verdict(const PackageListing& listing, const timeline::WatchList& advisories) {
+void note_verdict(const PackageListing& listing, const packages::WatchList& advisories) {
   const auto list = counted(advisories.names(), "listed name");
   if (!listing.found_any) {
     note(format("No match for the {}.", advisories.names() == 1 ? "listed name" : list));
@@ -222,7 +223,7 @@ void note_verdict(const PackageListing& listing, const timeline::WatchList& advi
 }
 
 // Why the lack of a match proves nothing.
-Strings doubts_about_match(const timeline::WatchList& advisories, const timeline::InventoryCoverage& coverage,
+Strings doubts_about_match(const packages::WatchList& advisories, const packages::InventoryCoverage& coverage,
                            const Workspace& workspace) {
   Strings doubts;
   if (const auto count = advisories.unread_entries(); count > 0) {
@@ -240,7 +241,7 @@ Strings doubts_about_match(const timeline::WatchList& advisories, const timeline
 }
 
 void note_limits(const PackageSearch& search, const PackageListing& listing,
-                 const timeline::InventoryCoverage& coverage) {
+                 const packages::InventoryCoverage& coverage) {
   if (!listing.calls_without_version.empty()) {
     note(format("Cannot tell for {} of that name whose version is not known: {}.",
                 counted(listing.calls_without_version.size(), "install"),
@@ -269,14 +270,14 @@ int run_packages(const Arguments& arguments) {
   }
   store::Store store{workspace.store_file};
   timeline::Timeline timeline{store, workspace.config, render::progress_line("Reading")};
-  auto question = question_of(arguments, store, timeline);
+  auto question = question_of(arguments, timeline);
   // PATTERN and --limit apply to packages here, and not to calls.
   const PackageSearch search{arguments, std::exchange(question.filter.pattern, {})};
   const auto limit = std::exchange(question.limit, {});
 
-  const auto installs = timeline::find_installs(question, store, timeline);
+  const auto installs = report::find_installs(question, timeline);
   PackageListing listing{search, workspace.out, format_of(arguments), limit};
-  const auto coverage = timeline::take_inventory(installs, listing);
+  const auto coverage = packages::take_inventory(installs, listing);
   if (search.advisories() && !listing.found_any) {
     require_entries(*search.advisories());
   }
@@ -290,7 +291,7 @@ int run_packages(const Arguments& arguments) {
     note_verdict(listing, *search.advisories());
   }
   if (!listing.found_any && (!search.advisories() || coverage.installs == 0)) {
-    explain_empty("packages", arguments, question, store);
+    explain_empty("packages", arguments, question, timeline);
   }
   note_limits(search, listing, coverage);
   if (!search.advisories()) {

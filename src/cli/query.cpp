@@ -4,8 +4,9 @@
 #include "cmdwake/render/coverage.hpp"
 #include "cmdwake/render/markdown_views.hpp"
 #include "cmdwake/render/table.hpp"
-#include "cmdwake/timeline/describer.hpp"
+#include "cmdwake/report/sessions.hpp"
 #include "cmdwake/timeline/follower.hpp"
+#include "cmdwake/timeline/walk.hpp"
 #include "cmdwake/util/format.hpp"
 
 #include <thread>
@@ -40,11 +41,11 @@ private:
   timeline::Listener& m_next;
 };
 
-Timeline::Commits commits_for(OutputFormat output_format) {
+std::optional<commits::Detail> commits_for(OutputFormat output_format) {
   switch (output_format) {
-  case OutputFormat::table: return Timeline::Commits::with_files;
-  case OutputFormat::csv: return Timeline::Commits::none;
-  default: return Timeline::Commits::brief;
+  case OutputFormat::table: return commits::Detail::with_files;
+  case OutputFormat::csv: return std::nullopt;
+  default: return commits::Detail::with_successor;
   }
 }
 
@@ -59,7 +60,7 @@ public:
     m_workspace.out.stop_when_reader_goes();
     m_store.emplace(m_workspace.store_file);
     m_timeline.emplace(*m_store, m_workspace.config, render::progress_line("Reading"));
-    m_question = question_of(arguments, *m_store, *m_timeline);
+    m_question = question_of(arguments, *m_timeline);
     m_question.keep_old_hashes = true;
     m_question.filter.shell_only = !asks_for_every_tool(arguments);
   }
@@ -89,7 +90,7 @@ public:
     if (m_arguments.has("--follow")) {
       follower.start(*m_store, last, selection);
     }
-    m_timeline->walk(m_question, selection, commits_for(m_format), watcher);
+    timeline::walk(*m_timeline, m_question, selection, commits_for(m_format), watcher);
     writer.finish();
     out.flush();
     if (m_arguments.has("--follow")) {
@@ -97,7 +98,8 @@ public:
     }
 
     if (selection.moments.empty() && m_question.limit != 0) {
-      explain_empty(m_question.filter.shell_only ? "commands" : "calls", m_arguments, m_question, *m_store);
+      explain_empty(m_question.filter.shell_only ? "commands" : "calls", m_arguments, m_question,
+                    *m_timeline);
     }
     if (limited_by_default && selection.cut) {
       note(format("These are the newest {} commands. For more, give --since, --limit or any other filter.",
@@ -108,7 +110,7 @@ public:
     }
     note_unknown_outcomes();
     note_git_failures(*m_timeline);
-    for (const auto& sessions : timeline::partial_sessions(watcher.sessions, *m_store)) {
+    for (const auto& sessions : report::partial_sessions(watcher.sessions, *m_store)) {
       note(render::partial_warning(sessions));
     }
   }
@@ -129,7 +131,7 @@ private:
         .action = m_question.filter.pattern,
         .prompt = m_question.prompt,
         .output = m_question.filter.output,
-        .output_of = [this](const Call& call) { return timeline::output_of(call, *m_store); },
+        .output_of = [this](const Call& call) { return m_store->output_of(call); },
         .hosts = m_store->tables().has_several_hosts()};
     return std::make_unique<render::Table>(m_workspace.out, label_of, last_id, extras);
   }
@@ -143,7 +145,7 @@ private:
       if (follower.has_work(last)) {
         Timeline timeline{*m_store, m_workspace.config};
         if (m_arguments.has("--session")) { // the session may not have existed at the start
-          m_question.filter.session = question_of(m_arguments, *m_store, timeline).filter.session;
+          m_question.filter.session = question_of(m_arguments, timeline).filter.session;
         }
         follower.list_new(m_question, *m_store, timeline, last);
       }

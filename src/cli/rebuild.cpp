@@ -1,6 +1,5 @@
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/cli/workspace.hpp"
-#include "cmdwake/store/totals.hpp"
 #include "cmdwake/store/upgrade.hpp"
 #include "cmdwake/store/writer.hpp"
 #include "cmdwake/util/format.hpp"
@@ -13,9 +12,10 @@ int run_rebuild(const Arguments& arguments) {
   workspace.require_store();
   store::Writer writer{workspace.store_file, store::k_command_patience};
   store::rebuild(writer.database(), render::progress_line("Rebuilding"));
-  const auto calls = store::total_calls(writer.database());
+  const auto calls = writer.tables().count_calls(0, std::numeric_limits<Seq>::max());
   const auto events = static_cast<std::uint64_t>(writer.journal().head().seq);
   writer.commit();
+  workspace.remove_cache();
   if (!writer.compact()) {
     note("Another program is reading the store, so its files may still hold erased text.");
   }

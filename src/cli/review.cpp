@@ -7,6 +7,7 @@
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/render/views.hpp"
 #include "cmdwake/timeline/no_match.hpp"
+#include "cmdwake/timeline/walk.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -17,64 +18,48 @@ namespace cmdwake::cli {
 namespace {
 
 using render::OutputFormat;
-using review::Severity;
+using rules::Severity;
 
-// Adds the timeline up, and passes it on to the other formats that were asked for.
-class Reviewer : public timeline::Listener {
+// Passes a timeline on with only the findings that the question asks for.
+class FindingFilter : public timeline::Listener {
 public:
-  explicit Reviewer(const timeline::Question& question) : m_question(question) {}
+  FindingFilter(const timeline::Question& question, timeline::Listener& next)
+      : m_question(question), m_next(next) {}
 
   void on_call(const timeline::Entry& entry) override {
-    if (m_question.flagged || !m_question.rules.empty()) {
-      add(timeline::with_findings_asked_for(entry, m_question));
-    } else {
-      add(entry);
-    }
+    auto narrowed = entry;
+    m_question.drop_other_findings(narrowed.assessment);
+    m_next.on_call(narrowed);
   }
-
-  void on_commit(const Commit& commit, bool opening) override {
-    summary.on_commit(commit, opening);
-    if (page) {
-      page->on_commit(commit, opening);
-    }
-    if (markdown) {
-      markdown->on_commit(commit, opening);
-    }
-  }
-
-  void on_gap(const Gap& gap) override {
-    summary.on_gap(gap);
-    if (page) {
-      page->on_gap(gap);
-    }
-  }
-
-  timeline::Summary summary;
-  std::optional<render::Page> page;
-  std::optional<render::MarkdownReview> markdown;
-  std::optional<render::RecordWriter> writer; // gets one record for each finding
+  void on_commit(const Commit& commit, bool opening) override { m_next.on_commit(commit, opening); }
+  void on_gap(const Gap& gap) override { m_next.on_gap(gap); }
 
 private:
-  void add(const timeline::Entry& entry) {
-    summary.on_call(entry);
-    if (page) {
-      page->on_call(entry);
-    }
-    if (markdown) {
-      markdown->on_call(entry);
-    }
-    if (writer) {
-      for (const auto& finding : entry.assessment.findings) {
-        writer->write(render::record_of(entry, finding));
-      }
-    }
-  }
-
   const timeline::Question& m_question;
+  timeline::Listener& m_next;
 };
 
+void write_findings(render::RecordWriter writer, const timeline::Question& question,
+                    const timeline::Selection& selection, timeline::Timeline& timeline) {
+  std::vector<Moment> with_findings;
+  timeline.for_each_reading(question, selection.moments, [&](const analysis::Reading& reading) {
+    if (!reading.assessment.findings.empty()) {
+      with_findings.push_back(reading.moment);
+    }
+  });
+  timeline.for_each_page(question, with_findings, [&](std::vector<timeline::Entry>& page) {
+    for (auto& entry : page) {
+      question.drop_other_findings(entry.assessment);
+      for (const auto& finding : entry.assessment.findings) {
+        writer.write(render::record_of(entry, finding));
+      }
+    }
+  });
+  writer.finish();
+}
+
 // Empty if no finding is of that rule, or has that severity or a higher one.
-std::string failure_for(std::string_view rule_or_severity, const timeline::Summary& summary) {
+std::string failure_for(std::string_view rule_or_severity, const report::Summary& summary) {
   const auto threshold = from_name<Severity>(rule_or_severity);
   std::uint64_t count = 0;
   for (const auto& [kind, times] : summary.counts) {
@@ -93,7 +78,7 @@ std::string failure_for(std::string_view rule_or_severity, const timeline::Summa
 }
 
 // A gap has no repository, so it counts unless its session is known to have worked only in others.
-std::size_t count_gaps_in_scope(const timeline::Summary& summary, const store::CallFilter& filter,
+std::size_t count_gaps_in_scope(const report::Summary& summary, const store::CallFilter& filter,
                                 store::Store& store) {
   return static_cast<std::size_t>(std::ranges::count_if(summary.gaps, [&](const Gap& gap) {
     const auto repo = store.tables().session(gap.session).value_or(Session{}).repo;
@@ -118,7 +103,7 @@ Strings doubts_about(const Workspace& workspace, std::size_t gaps) {
 }
 
 // The exit status for --fail-on.
-int status_for(const Strings& conditions, const timeline::Summary& summary, bool anything_recorded,
+int status_for(const Strings& conditions, const report::Summary& summary, bool anything_recorded,
                const Strings& doubts) {
   Strings failures;
   for (const auto& condition : conditions) {
@@ -149,7 +134,7 @@ std::size_t count_rules_in_force(const Config& config) {
   const auto is_in_force = [&](const auto& rule) {
     return std::ranges::count(config.muted_rules, rule.id) == 0;
   };
-  return static_cast<std::size_t>(std::ranges::count_if(review::rules(), is_in_force) +
+  return static_cast<std::size_t>(std::ranges::count_if(rules::built_in(), is_in_force) +
                                   std::ranges::count_if(config.rules, is_in_force));
 }
 
@@ -235,7 +220,7 @@ std::string why_page_is_empty(const timeline::Question& question, store::Store& 
   }
 }
 
-void write_page(const std::string& path, const std::string& page, const timeline::Summary& summary) {
+void write_page(const std::string& path, const std::string& page, const report::Summary& summary) {
   replace_file(path, page);
   note(format("Wrote {}, with {}. It holds commands and their output, so read it before you pass it on.",
               path, counted(summary.calls, "call")));
@@ -248,57 +233,53 @@ int run_review(const Arguments& arguments) {
   auto& out = workspace.out;
   store::Store store{workspace.store_file};
   timeline::Timeline timeline{store, workspace.config, render::progress_line("Reviewing")};
-  const auto question = question_of(arguments, store, timeline);
+  const auto question = question_of(arguments, timeline);
   const auto selection = timeline.select(question);
   const auto scope = scope_in_words(arguments, question);
 
-  Reviewer reviewer{question};
-  auto& summary = reviewer.summary;
-  auto& page = reviewer.page;
-  auto& writer = reviewer.writer;
-  if (arguments.has("--html")) {
+  const bool wants_page = arguments.has("--html");
+  if (wants_page) {
     check_page(arguments.text("--html"), selection.moments.size(), workspace);
-    page.emplace([&](const Call& call) { return timeline::output_of(call, store); });
   }
-  if (format_of(arguments) == OutputFormat::markdown) {
-    reviewer.markdown.emplace();
-  } else if (format_of(arguments) != OutputFormat::table) {
-    const review::Finding any_finding{&review::rules().front(), ""};
-    writer.emplace(out, format_of(arguments), render::record_of(timeline::Entry{}, any_finding));
-  }
-  if (conditions.empty() && !page) { // those two matter even if nobody reads the output
+  if (conditions.empty() && !wants_page) { // those two matter even if nobody reads the output
     out.stop_when_reader_goes();
   }
-  using Commits = timeline::Timeline::Commits;
-  auto commits = Commits::unconfirmed;
-  if (page) {
-    commits = Commits::brief;
-  } else if (writer) {
-    commits = Commits::none;
-  }
-  timeline.walk(question, selection, commits, reviewer);
-  summary.finish(store);
+  auto summary = report::summarise(question, selection, timeline);
   summary.muted_rules = workspace.config.muted_rules;
   summary.rules_checked = count_rules_in_force(workspace.config);
-  if (writer) {
-    writer->finish();
-  } else if (reviewer.markdown) {
-    reviewer.markdown->print(out, summary, scope);
-  } else if (summary.calls > 0 && !page) {
+  const auto walk_with = [&](timeline::Listener& listener) {
+    FindingFilter filter{question, listener};
+    timeline::walk(timeline, question, selection, commits::Detail::with_successor, filter);
+  };
+
+  const auto chosen = format_of(arguments);
+  const bool wants_records = chosen != OutputFormat::table && chosen != OutputFormat::markdown;
+  if (wants_records) {
+    const rules::Finding any_finding{&rules::built_in().front(), ""};
+    write_findings({out, chosen, render::record_of(timeline::Entry{}, any_finding)}, question, selection,
+                   timeline);
+  } else if (chosen == OutputFormat::markdown) {
+    render::MarkdownReview markdown;
+    walk_with(markdown);
+    markdown.print(out, summary, scope);
+  } else if (summary.calls > 0 && !wants_page) {
     render::print_review(out, summary, scope,
                          [&](std::string_view except) { return options_for_hint(arguments, except); });
   }
   out.flush();
-  if (page) {
+  if (wants_page) {
+    render::Page page{[&](const Call& call) { return store.output_of(call); }};
+    walk_with(page);
     const auto why_empty = summary.calls == 0 ? why_page_is_empty(question, store) : "";
-    write_page(arguments.text("--html"), page->finish(summary, scope, why_empty), summary);
+    write_page(arguments.text("--html"), page.finish(summary, scope, why_empty), summary);
   }
-  const bool doubts_were_shown = !writer && summary.calls > 0;
+
+  const bool doubts_were_shown = !wants_records && summary.calls > 0;
   if (!doubts_were_shown && !summary.erasures.empty()) {
     note(render::erasure_warning(summary.erasures));
   }
   if (summary.calls == 0) {
-    explain_empty("calls", arguments, question, store);
+    explain_empty("calls", arguments, question, timeline);
     if (!summary.gaps.empty()) {
       note(format("The record has {}; `cmdwake query` shows where.", counted(summary.gaps.size(), "gap")));
     }
@@ -316,7 +297,7 @@ int run_review(const Arguments& arguments) {
 Command review_command() {
   auto options = filter_options("Text that a command or a tool's target holds");
   std::string conditions = "low medium high";
-  for (const auto& rule : review::rules()) {
+  for (const auto& rule : rules::built_in()) {
     conditions += format(" {}", rule.id);
   }
   options.insert(options.end(),

@@ -1,4 +1,4 @@
-#include "cmdwake/timeline/sessions.hpp"
+#include "cmdwake/report/sessions.hpp"
 
 #include "cmdwake/cli/filters.hpp"
 #include "cmdwake/cli/messages.hpp"
@@ -17,18 +17,18 @@ int run_sessions(const Arguments& arguments) {
   workspace.out.stop_when_reader_goes();
   store::Store store{workspace.store_file};
   timeline::Timeline timeline{store, workspace.config, render::progress_line("Reading")};
-  auto question = question_of(arguments, store, timeline);
+  auto question = question_of(arguments, timeline);
   const bool as_table = format_of(arguments) == render::OutputFormat::table;
   if (as_table && filters_given(arguments).empty()) {
     question.limit = k_default_sessions;
   }
-  const auto list = timeline::list_sessions(question, timeline, store);
+  const auto list = report::list_sessions(question, timeline);
 
   if (format_of(arguments) == render::OutputFormat::markdown) {
     render::print_markdown(workspace.out, list.sessions);
   } else if (!as_table) {
     render::RecordWriter writer{workspace.out, format_of(arguments),
-                                render::record_of(timeline::SessionSummary{})};
+                                render::record_of(report::SessionSummary{})};
     for (const auto& session : list.sessions) {
       writer.write(render::record_of(session));
     }
@@ -38,7 +38,7 @@ int run_sessions(const Arguments& arguments) {
   }
   workspace.out.flush();
   if (!list.any_matched) {
-    explain_empty("sessions", arguments, question, store);
+    explain_empty("sessions", arguments, question, timeline);
   } else if (list.cut && !arguments.has("--limit")) {
     note(format("These are the newest {} sessions. For more, give --since, --limit or any other filter.",
                 k_default_sessions));

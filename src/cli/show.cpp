@@ -148,12 +148,12 @@ private:
   }
 
   render::CallDetails details_of(Call call) {
-    render::CallDetails details{.output = timeline::output_of(call, m_store),
+    render::CallDetails details{.output = m_store.output_of(call),
                                 .session = m_store.tables().session(call.session),
                                 .saved_log = record::saved_log_of(call.session, m_store)};
     details.entry = m_timeline.entry_for(std::move(call));
     if (!details.entry.commit.empty()) {
-      details.commit = m_timeline.commit(details.entry.call.repo, details.entry.commit);
+      details.commit = m_timeline.commit_named({details.entry.place, details.entry.commit});
     }
     return details;
   }
@@ -168,7 +168,7 @@ private:
     } else if (m_format == OutputFormat::markdown) {
       render::print_markdown(out, details_of(std::move(call)));
     } else {
-      const auto output = timeline::output_of(call, m_store);
+      const auto output = m_store.output_of(call);
       const auto record = render::full_record_of(m_timeline.entry_for(std::move(call)), output);
       render::RecordWriter writer{out, m_format, record};
       writer.write(record);
@@ -223,6 +223,11 @@ private:
       write_records(report);
     }
     out.flush();
+    if (report.is_cut) {
+      note("This clone is shallow and starts here, so the commit's files are not known; `git fetch "
+           "--unshallow` "
+           "brings them.");
+    }
     if (!report.contributions.empty()) {
       return;
     }
@@ -239,7 +244,7 @@ private:
   OutputFormat m_format = format_of(m_arguments);
   Workspace m_workspace;
   store::Store m_store{m_workspace.store_file};
-  timeline::Timeline m_timeline{m_store, m_workspace.config};
+  timeline::Timeline m_timeline{m_store, m_workspace.config, render::progress_line("Reading")};
 };
 
 int run_show(const Arguments& arguments) {

@@ -160,6 +160,7 @@ int run_verify(const Arguments& arguments) {
     workspace.require_store();
   }
 
+  workspace.remove_cache(); // whoever can edit it could hide a finding
   store::Verdict verdict;
   Outside outside;
   bool outdated = false;

@@ -2,7 +2,8 @@
 
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/record/recorder.hpp"
-#include "cmdwake/review/assess.hpp"
+#include "cmdwake/rules/assess.hpp"
+#include "cmdwake/store/cache.hpp"
 #include "cmdwake/store/files.hpp"
 #include "cmdwake/store/upgrade.hpp"
 #include "cmdwake/util/format.hpp"
@@ -35,7 +36,7 @@ bool note_backlog(const std::string& store_file, bool drained) {
 
 Workspace::Workspace(const Arguments& arguments)
     : config(load_config()), store_file(store_path(arguments.text("--db"))) {
-  review::check_rule_ids(config);
+  rules::check_rule_ids(config);
   for (const auto& problem : config.problems) {
     note(problem);
   }
@@ -54,6 +55,13 @@ Workspace::Workspace(const Arguments& arguments)
     drained = false; // the store may still be readable; if not, the command will say why
   }
   lacks_spooled_events = note_backlog(store_file, drained);
+}
+
+void Workspace::remove_cache() const {
+  if (!store::remove_cache(store_file)) {
+    note(format("{} could not be removed, and is not checked. Questions answer from it until it is.",
+                store::cache_file(store_file)));
+  }
 }
 
 void Workspace::require_store() const {

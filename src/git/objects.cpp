@@ -1,8 +1,11 @@
 #include "cmdwake/git/objects.hpp"
 
 #include "cmdwake/git/run.hpp"
+#include "cmdwake/git/work_tree.hpp"
+#include "cmdwake/util/format.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace cmdwake::git {
 namespace {
@@ -20,6 +23,12 @@ Objects::Object object_in(std::string_view line) {
 
 } // namespace
 
+Objects::Objects(std::string root) : m_root(std::move(root)) {
+  if (const auto tree = WorkTree::at(m_root)) {
+    m_is_partial = tree->is_partial();
+  }
+}
+
 std::string Objects::ask(const Strings& arguments, std::string input) {
   auto answer = run_git(m_root, arguments, std::move(input));
   if (!answer.succeeded) {
@@ -30,13 +39,13 @@ std::string Objects::ask(const Strings& arguments, std::string input) {
 
 void Objects::look_up(const Strings& names) {
   std::string input;
-  std::vector<Object*> asked;
+  Strings asked;
   for (const auto& name : names) {
-    const auto [entry, is_new] = m_known.try_emplace(name);
+    const bool is_new = m_known.try_emplace(name).second;
     const bool is_one_line = name.find_first_of(std::string_view{"\n\r\0", 3}) == npos;
     if (is_new && is_one_line) {
       input += name + "\n";
-      asked.push_back(&entry->second);
+      asked.push_back(name);
     }
   }
   if (asked.empty()) {
@@ -44,14 +53,40 @@ void Objects::look_up(const Strings& names) {
   }
   const auto output = ask({"cat-file", "--batch-check", "--buffer", "--follow-symlinks"}, std::move(input));
   std::string_view rest = output;
-  for (auto* object : asked) {
+  for (const auto& name : asked) {
     const auto line = before(rest, "\n");
     rest = after(rest, "\n");
-    *object = object_in(line);
+    m_known[name] = object_in(line);
     // For a link that leads to no file of the commit, a text of the stated size follows.
     const auto size = whole_integer(after(line, " "));
     if (size && listed(before(line, " "), "symlink dangling loop notdir")) {
       rest.remove_prefix(std::min(static_cast<std::size_t>(*size) + 1, rest.size()));
+    }
+  }
+  if (m_is_partial) {
+    look_up_in_trees(asked);
+  }
+}
+
+// To git, a file that a partial clone has not fetched is missing just like one that was never there.
+void Objects::look_up_in_trees(const Strings& names) {
+  std::map<std::string, Strings> paths_by_revision;
+  for (const auto& name : names) {
+    if (contains(name, ':') && m_known.at(name).hash.empty()) {
+      paths_by_revision[std::string{before(name, ":")}].emplace_back(after(name, ":"));
+    }
+  }
+  for (const auto& [revision, paths] : paths_by_revision) {
+    if (find(revision) == nullptr) {
+      continue;
+    }
+    Strings arguments{"ls-tree", "-z", revision, "--"};
+    arguments.insert(arguments.end(), paths.begin(), paths.end());
+    const auto entries = ask(arguments);
+    for (const auto entry : split(entries, '\0')) { // "MODE blob HASH", a tab and the path
+      if (const auto hash = between(entry, " blob ", "\t"); !hash.empty()) {
+        m_known[format("{}:{}", revision, after(entry, "\t"))] = {.hash = std::string{hash}, .is_file = true};
+      }
     }
   }
 }

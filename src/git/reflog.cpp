@@ -8,15 +8,6 @@ namespace {
 
 using Line = Reflog::Line;
 
-// Whether the new HEAD has the old one among its ancestors.
-bool advances(std::string_view message) {
-  const bool adds_commit =
-      starts_with_any(message, {"commit:", "commit (merge):", "cherry-pick:", "revert:"});
-  const bool merges = starts_with_any(message, {"merge ", "pull"}) &&
-                      contains_any(message, {": Fast-forward", ": Merge made by"});
-  return adds_commit || merges;
-}
-
 // "rebase (pick)" in "rebase (pick): Fix the mailer".
 std::string_view action_of(const Line& line) {
   return before(line.message, ": ");
@@ -34,18 +25,6 @@ std::optional<Line> parse_line(std::string_view text) {
     return std::nullopt;
   }
   return Line{.text = text, .message = after(after_address, "\t"), .time = *time};
-}
-
-// Walks back from HEAD for as long as each step is known to lead to a descendant.
-void mark_ancestors(std::vector<Line>& lines, std::string_view head) {
-  auto ancestor = head;
-  for (auto count = lines.size(); count > 0; --count) {
-    auto& line = lines[count - 1];
-    line.leads_to_head = line.to() == ancestor;
-    if (line.leads_to_head && advances(line.message)) {
-      ancestor = line.from();
-    }
-  }
 }
 
 // The subjects of the commits that a rebase kept as commits of their own. `steps` begins after its start.
@@ -109,8 +88,7 @@ std::optional<HeadMove> Reflog::Line::move() const {
                   .message = std::string{message}};
 }
 
-Reflog::Reflog(std::string text, std::string_view head)
-    : m_text(std::make_unique<const std::string>(std::move(text))) {
+Reflog::Reflog(std::string text) : m_text(std::make_unique<const std::string>(std::move(text))) {
   const auto lines = split(*m_text, '\n');
   m_lines.reserve(lines.size());
   for (const auto line : lines) {
@@ -118,7 +96,16 @@ Reflog::Reflog(std::string text, std::string_view head)
       m_lines.push_back(*parsed);
     }
   }
-  mark_ancestors(m_lines, head);
+}
+
+std::vector<HeadMove> Reflog::moves_since(Time time) const {
+  std::vector<HeadMove> moves;
+  for (const auto& line : m_lines) {
+    if (auto move = line.time >= time ? line.move() : std::nullopt) {
+      moves.push_back(std::move(*move));
+    }
+  }
+  return moves;
 }
 
 Strings Reflog::folded_into(const Line& line) const {

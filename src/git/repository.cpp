@@ -1,7 +1,7 @@
 #include "cmdwake/git/repository.hpp"
 
-#include "cmdwake/git/reflog.hpp"
 #include "cmdwake/git/run.hpp"
+#include "cmdwake/git/work_tree.hpp"
 #include "cmdwake/util/error.hpp"
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
@@ -27,13 +27,16 @@ Strings lines_of(const Answer& answer, char separator = '\n') {
   return lines;
 }
 
-std::unordered_set<std::string> set_of(const Answer& answer) {
-  const auto lines = lines_of(answer);
-  return {lines.begin(), lines.end()};
+std::string as_input(const Strings& hashes, std::string_view prefix = {}) {
+  std::string input;
+  for (const auto& hash : hashes) {
+    input.append(prefix).append(hash).append("\n");
+  }
+  return input;
 }
 
-std::string as_input(const Strings& hashes) {
-  return join(hashes, "\n") + "\n";
+std::string as_range(const Strings& included, const Strings& excluded) {
+  return as_input(included) + as_input(excluded, "^");
 }
 
 Time time_from(std::string_view text) {
@@ -136,26 +139,42 @@ std::vector<CommitDetails> Repository::details(const Strings& hashes) const {
               as_input(hashes)));
 }
 
-std::vector<CommitDetails> Repository::log(Time from, Time to) const {
-  return parse_details(
-      run_git(m_root, {"rev-list", "--ignore-missing", "--reverse", k_details_format,
-                       format("--max-age={}", to_millis(from) / 1000),
-                       format("--min-age={}", std::min<std::int64_t>(to_millis(to) / 1000, INT32_MAX)),
-                       "--branches", "--remotes", "HEAD", "--"}));
-}
-
-Strings Repository::recent_authors() const {
-  Strings authors;
-  for (const auto& line :
-       lines_of(run_git(m_root, {"rev-list", "--ignore-missing", "--max-count=1000", "--format=by %an",
-                                 "--branches", "--remotes", "HEAD", "--"}))) {
-    if (line.starts_with("by ")) {
-      add_unique(authors, after(line, " "));
-    }
+std::optional<Strings> Repository::tips() const {
+  // With all references left out, --all stands for the HEADs of the work trees.
+  const auto answer = run_git(m_root, {"rev-list", "--ignore-missing", "--no-walk=unsorted", "--branches",
+                                       "--remotes", "--tags", "--exclude=refs/*", "--all", "--"});
+  if (!answer.succeeded) {
+    return std::nullopt;
   }
-  return authors;
+  return lines_of(answer);
 }
 
+std::optional<Strings> Repository::ancestors(const Strings& tips, Time since) const {
+  const auto seconds = std::min<std::int64_t>(to_millis(since) / 1000, INT32_MAX); // as older gits read it
+  const auto answer = run_git(
+      m_root, {"rev-list", format("--max-age={}", seconds), "--ignore-missing", "--stdin"}, as_input(tips));
+  if (!answer.succeeded && !tips.empty()) {
+    return std::nullopt;
+  }
+  return lines_of(answer);
+}
+
+std::vector<CommitDetails> Repository::details_between(const Strings& old_tips, const Strings& tips,
+                                                       std::size_t limit) const {
+  return parse_details(run_git(m_root,
+                               {"rev-list", format("--max-count={}", limit), k_details_format, "--stdin"},
+                               as_range(tips, old_tips)));
+}
+
+Reflog Repository::reflog() const {
+  const auto tree = WorkTree::at(m_root);
+  if (!tree) {
+    return {};
+  }
+  return tree->uses_reftable() ? Reflog{reflog_text()} : tree->reflog(0, tree->reflog_size());
+}
+
+// As the file logs/HEAD would hold it.
 std::string Repository::reflog_text() const {
   const auto entries = lines_of(run_git(m_root, {"log", "--walk-reflogs", "--date=unix",
                                                  "--format=%H%x00%gn%x00%gd%x00%gs%x00", "HEAD", "--"}));
@@ -174,30 +193,13 @@ std::string Repository::reflog_text() const {
   return text;
 }
 
-std::unordered_set<std::string> Repository::unreachable(const Strings& hashes) const {
-  if (hashes.empty()) {
-    return {};
-  }
-  return set_of(run_git(
-      m_root,
-      {"rev-list", "--ignore-missing", "--stdin", "--not", "--branches", "--tags", "--remotes", "HEAD", "--"},
-      as_input(hashes)));
-}
-
 std::unordered_set<std::string> Repository::not_ancestors(const Strings& hashes, const Strings& tips) const {
   if (hashes.empty()) {
     return {};
   }
-  auto input = as_input(hashes);
-  for (const auto& tip : tips) {
-    input += format("^{}\n", tip);
-  }
-  return set_of(run_git(m_root, {"rev-list", "--ignore-missing", "--stdin"}, std::move(input)));
-}
-
-std::unordered_set<std::string> Repository::all_reachable() const {
-  return set_of(
-      run_git(m_root, {"rev-list", "--ignore-missing", "--branches", "--tags", "--remotes", "HEAD", "--"}));
+  const auto lines =
+      lines_of(run_git(m_root, {"rev-list", "--ignore-missing", "--stdin"}, as_range(hashes, tips)));
+  return {lines.begin(), lines.end()};
 }
 
 std::string Repository::changed_lines(const std::string& from, const std::string& to) const {
@@ -235,18 +237,19 @@ std::map<std::string, Changes> Repository::changes(const Strings& hashes) const 
       about = field;
     } else {
       hash = field;
-      by_hash.try_emplace(hash);
+      by_hash[hash].clear(); // it may have been asked for twice
     }
   }
   return by_hash;
 }
 
-std::map<std::string, Strings> Repository::changed_files(const Strings& hashes) const {
-  std::map<std::string, Strings> files;
-  for (const auto& [hash, list] : changes(hashes)) {
-    std::ranges::transform(list, std::back_inserter(files[hash]), &Change::path);
+bool Repository::is_cut_at(const std::string& hash) const {
+  const auto tree = WorkTree::at(m_root);
+  if (!tree || std::ranges::count(tree->shallow_commits(), hash) == 0) {
+    return false;
   }
-  return files;
+  // git also lists the very first commit, if the clone's depth just reaches it.
+  return contains(before(run_git(m_root, {"cat-file", "commit", hash}).output, "\n\n"), "\nparent ");
 }
 
 std::string Repository::blame(const std::string& path, std::int64_t line) const {

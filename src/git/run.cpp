@@ -12,8 +12,8 @@ namespace {
 Strings safe_environment() {
   auto variables = current_environment();
   std::erase_if(variables, [](const std::string& variable) {
-    return variable.starts_with("GIT_") &&
-           !starts_with_any(variable, {"GIT_EXEC_PATH=", "GIT_CONFIG_GLOBAL=", "GIT_CONFIG_NOSYSTEM="});
+    // The person's own settings stay, since safe.directory may be among them.
+    return variable.starts_with("GIT_") && !starts_with_any(variable, {"GIT_EXEC_PATH=", "GIT_CONFIG_"});
   });
   // An empty list of allowed protocols stops a lazy fetch in releases that lack the variable for it.
   variables.insert(variables.end(), {"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1",

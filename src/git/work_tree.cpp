@@ -1,7 +1,11 @@
 #include "cmdwake/git/work_tree.hpp"
 
 #include "cmdwake/util/file.hpp"
+#include "cmdwake/util/folder.hpp"
 #include "cmdwake/util/path.hpp"
+
+#include <algorithm>
+#include <filesystem>
 
 namespace cmdwake::git {
 namespace {
@@ -74,6 +78,11 @@ std::optional<WorkTree> WorkTree::find(const std::string& folder) {
   return std::nullopt;
 }
 
+std::optional<WorkTree> WorkTree::at(const std::string& root) {
+  auto tree = find(root);
+  return tree && tree->root() == root ? tree : std::nullopt;
+}
+
 std::string WorkTree::resolve(const std::string& reference) const {
   if (auto loose = first_line(m_git_folder + "/" + reference); is_hash(loose)) {
     return loose;
@@ -96,6 +105,66 @@ std::string WorkTree::common_folder() const {
 
 bool WorkTree::uses_reftable() const {
   return is_folder(common_folder() + "/reftable");
+}
+
+Strings WorkTree::all_roots() const {
+  const auto common = real_path(common_folder());
+  Strings roots;
+  if (base_name(common) == ".git") {
+    roots.emplace_back(parent_of(common));
+  }
+  for (const auto& folder : entries_of(common + "/worktrees").value_or(Strings{})) {
+    if (const auto link = resolve_path(folder, first_line(folder + "/gitdir"));
+        link != folder && path_exists(link)) {
+      roots.push_back(real_path(std::string{parent_of(link)}));
+    }
+  }
+  std::ranges::sort(roots);
+  return roots;
+}
+
+Strings WorkTree::shallow_commits() const {
+  Strings hashes;
+  const auto text = read_file(common_folder() + "/shallow").value_or("");
+  for (const auto line : split(text, '\n')) {
+    if (is_hash(line)) {
+      hashes.emplace_back(line);
+    }
+  }
+  return hashes;
+}
+
+bool WorkTree::is_partial() const {
+  return std::ranges::any_of(entries_of(common_folder() + "/objects/pack").value_or(Strings{}),
+                             [](const std::string& path) { return path.ends_with(".promisor"); });
+}
+
+std::string WorkTree::stamp_of_head() const {
+  return head().hash + stamp_of(m_git_folder + "/logs/HEAD") +
+         stamp_of(m_git_folder + "/reftable/tables.list");
+}
+
+std::string WorkTree::stamp_of_references() const {
+  const auto common = common_folder();
+  auto stamp = stamp_of(common + "/packed-refs");
+  auto git_folders = entries_of(common + "/worktrees").value_or(Strings{});
+  git_folders.push_back(common);
+  for (const auto& folder : git_folders) {
+    stamp += stamp_of(folder + "/HEAD") + stamp_of(folder + "/reftable/tables.list");
+  }
+  for (const auto* kind : {"/refs/heads", "/refs/remotes", "/refs/tags"}) {
+    std::error_code error;
+    for (std::filesystem::recursive_directory_iterator entry{common + kind, error};
+         !error && entry != end(entry); entry.increment(error)) {
+      stamp += stamp_of(entry->path().string());
+    }
+  }
+  return stamp;
+}
+
+std::string WorkTree::stamp_of_objects() const {
+  const auto common = common_folder();
+  return stamp_of(common + "/objects/pack") + stamp_of(common + "/FETCH_HEAD") + stamp_of(common + "/config");
 }
 
 bool WorkTree::would_block_git() const {
@@ -130,17 +199,17 @@ std::uint64_t WorkTree::reflog_size() const {
   return file ? file.size() : 0;
 }
 
-Reflog WorkTree::reflog(std::uint64_t from, std::uint64_t to, std::string_view head) const {
+Reflog WorkTree::reflog(std::uint64_t from, std::uint64_t to) const {
   const auto file = File::open_regular(m_git_folder + "/logs/HEAD");
   if (!file || to <= from) {
     return {};
   }
   const auto size = std::min(to - from, k_max_read); // of a longer stretch, the newest part
-  return {file.read_at(to - size, size), head};
+  return Reflog{file.read_at(to - size, size)};
 }
 
 std::vector<HeadMove> WorkTree::logged_moves(std::uint64_t from, std::uint64_t to) const {
-  return reflog(from, to).moves_where([](const Reflog::Line& /*line*/) { return true; });
+  return reflog(from, to).moves_since(k_earliest);
 }
 
 std::vector<HeadMove> WorkTree::moves_between(const std::optional<HeadObservation>& earlier,

@@ -68,8 +68,11 @@ void merge_place(const Events& events, Call& call) {
   const auto by_place = sorted_by(events, place_rank);
   call.cwd = first_known(by_place, &Event::cwd);
 
-  // A clone is named by the user, so it comes before a repository that we found ourselves.
-  const auto clones_first = sorted_by(by_place, [](const Event& event) { return !event.elsewhere; });
+  // A clone is named by the user, so it comes before a repository that we found ourselves. One that was named
+  // later corrects an earlier one.
+  auto clones_first = by_place;
+  std::ranges::stable_sort(clones_first, std::greater{},
+                           [](const Recorded* one) { return one->event.elsewhere ? one->seq : 0; });
   for (const auto* recorded : clones_first) {
     const auto& event = recorded->event;
     if (!event.repo.empty() && repo_is_believable(event, call.cwd)) {

@@ -2,7 +2,6 @@
 
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/record/batch_writer.hpp"
-#include "cmdwake/record/placer.hpp"
 #include "cmdwake/record/read_ahead.hpp"
 #include "cmdwake/store/store.hpp"
 #include "cmdwake/util/format.hpp"
@@ -83,8 +82,9 @@ std::size_t logs_read_at_once() {
 class Import {
 public:
   Import(const ImportOptions& options, const Config& config)
-      : m_options(options), m_placer(options.repo, false), m_recorder(options.store, config, 1s),
-        m_writer(m_recorder, !options.repo.empty()) {}
+      : m_options(options), m_placer(options.repo, false, options.maps),
+        m_recorder(options.store, config, 1s),
+        m_writer(m_recorder, !options.repo.empty() || !options.maps.empty()) {}
 
   ImportSummary run(const std::vector<LogFile>& files) {
     try {
@@ -124,8 +124,11 @@ public:
 
 private:
   std::int64_t cursor_of(const LogFile& log) const {
-    return numeric_fingerprint({"import", resolve_path(m_folder, log.path),
-                                m_options.repo.empty() ? "" : resolve_path(m_folder, m_options.repo)});
+    auto ties = m_options.repo.empty() ? "" : resolve_path(m_folder, m_options.repo);
+    for (const auto& map : m_options.maps) {
+      ties += format("\n{}={}", map.from, map.to);
+    }
+    return numeric_fingerprint({"import", resolve_path(m_folder, log.path), ties});
   }
 
   Strings stored_states(const std::vector<LogFile>& files) const {
@@ -208,9 +211,21 @@ private:
     }
   }
 
+  void note_folder(const Event& event) {
+    if (event.tool.empty() || event.cwd.empty() || !m_sessions.insert(event.session).second) {
+      return;
+    }
+    if (event.elsewhere) {
+      m_summary.tied_folders[event.repo].insert(event.cwd);
+    } else if (!is_folder(event.repo.empty() ? event.cwd : event.repo)) {
+      m_summary.absent_folders.insert(event.cwd);
+    }
+  }
+
   std::size_t add(std::vector<Event> events, const std::string& path, bool local) {
     for (auto& event : events) {
       m_placer.place(event, local);
+      note_folder(event);
     }
     m_recorder.prepare(events);
     for (auto& event : events) {
@@ -248,6 +263,7 @@ private:
   Recorder m_recorder;
   BatchWriter m_writer;
   ImportSummary m_summary;
+  std::set<std::string> m_sessions; // whose folders it has
   std::vector<Piece> m_batch;
   std::size_t m_batch_events = 0;
   std::size_t m_batch_bytes = 0;

@@ -2,6 +2,7 @@
 
 #include "cmdwake/shell/invocation.hpp"
 #include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/process.hpp"
 
@@ -26,8 +27,29 @@ std::string folder_of(const Event& event) {
 
 } // namespace
 
-Placer::Placer(const std::string& repo, bool live)
-    : m_repo(repo.empty() ? "" : real_path(repo)), m_live(live), m_host(host_name()) {
+FolderMap FolderMap::parse(const std::string& text) {
+  // Either folder may have a "=" in its name, but only the new one can be looked for.
+  for (auto sign = text.find('='); sign != npos; sign = text.find('=', sign + 1)) {
+    auto from = text.substr(0, sign);
+    const auto to = expand_home(text.substr(sign + 1));
+    if (is_absolute(from) && is_folder(to)) {
+      from.erase(from.find_last_not_of("/\\") + 1);
+      return {std::move(from), real_path(to)};
+    }
+  }
+  std::string cause = "it is not of the form OLD=NEW";
+  if (contains(text, '=')) {
+    cause =
+        is_absolute(text) ? format("there is no folder \"{}\"", after(text, "=")) : "OLD is not a full path";
+  }
+  throw Error{"cannot use --map " + text, cause,
+              "give the folder as the logs name it and as it is here, as in --map /home/dev=/mnt/copy"};
+}
+
+Placer::Placer(const std::string& repo, bool live, std::vector<FolderMap> maps)
+    : m_repo(repo.empty() ? "" : real_path(repo)), m_maps(std::move(maps)), m_live(live),
+      m_host(host_name()) {
+  std::ranges::stable_sort(m_maps, std::greater{}, [](const FolderMap& map) { return map.from.size(); });
   if (!repo.empty() && (!is_folder(m_repo) || (!live && !tree_at(m_repo)))) {
     throw Error{"cannot use --repo " + repo,
                 is_folder(m_repo) ? "it is not in a git work tree" : "there is no such folder",
@@ -44,8 +66,27 @@ const std::optional<git::WorkTree>& Placer::tree_at(const std::string& folder) {
   return found->second;
 }
 
+// The event keeps the folder that it names, since the paths in its command go with that one.
+bool Placer::place_by_map(Event& event) {
+  const auto& folder = event.repo.empty() ? event.cwd : event.repo;
+  const auto map = std::ranges::find_if(m_maps, [&](const FolderMap& one) {
+    return one.from.empty() ? folder.starts_with('/') : is_within(folder, one.from);
+  });
+  if (map == m_maps.end()) {
+    return false;
+  }
+  if (const auto& tree = tree_at(map->to + with_slashes(folder.substr(map->from.size())))) {
+    event.elsewhere = true;
+    event.repo = tree->root();
+  }
+  return true;
+}
+
 void Placer::place(Event& event, bool local) {
   constexpr Duration k_just_now = 10s;
+  if (place_by_map(event)) {
+    return;
+  }
   if (event.copied) {
     const bool has_place = !event.repo.empty() || !event.cwd.empty() || event.is_about_a_call();
     if (!m_repo.empty() && has_place && tree_at(m_repo)) {

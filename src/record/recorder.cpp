@@ -1,7 +1,7 @@
 #include "cmdwake/record/recorder.hpp"
 
+#include "cmdwake/packages/installs.hpp"
 #include "cmdwake/record/head_moves.hpp"
-#include "cmdwake/review/installs.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/format.hpp"
 
@@ -41,7 +41,7 @@ Event gap_in(const Event& call, std::string_view kind, std::string reason) {
 } // namespace
 
 Recorder::Recorder(std::string store, const Config& config, Duration mirror_patience)
-    : m_store(std::move(store)), m_redactor(config, scrubbed_from(m_store), review::is_installers_report),
+    : m_store(std::move(store)), m_redactor(config, scrubbed_from(m_store), packages::is_installers_report),
       m_mirror(config.mirror, m_store, mirror_patience), m_spool(m_store), m_mirrors(!config.mirror.empty()),
       m_mirror_is_managed(config.mirror_is_managed) {}
 

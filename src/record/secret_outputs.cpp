@@ -1,7 +1,7 @@
 #include "cmdwake/record/secret_outputs.hpp"
 
 #include "cmdwake/agents/agent.hpp"
-#include "cmdwake/review/assess.hpp"
+#include "cmdwake/rules/assess.hpp"
 #include "cmdwake/util/path.hpp"
 
 namespace cmdwake::record {
@@ -15,7 +15,7 @@ PrintedSecret secret_printed_by(const Event& event, const std::string& command) 
                   .kind = ToolKind::shell,
                   .command = command,
                   .cwd = event.cwd};
-  return review::secret_printed_by(
+  return rules::secret_printed_by(
       call,
       {.home = home_folder(), .agent_paths = &agents::paths(), .powershell = agents::runs_powershell(call)});
 }

@@ -5,7 +5,7 @@
 namespace cmdwake::redact {
 namespace {
 
-using enum PasswordOption::Place;
+using enum PasswordOption::Position;
 
 constexpr auto k_password_options = std::to_array<PasswordOption>({
     // Databases

@@ -11,7 +11,7 @@
 namespace cmdwake::redact {
 namespace {
 
-using Place = PasswordOption::Place;
+using Position = PasswordOption::Position;
 using Arguments = std::span<const CommandWord>;
 
 constexpr std::string_view k_runners =
@@ -61,7 +61,7 @@ std::string_view attached_value(const PasswordOption& known, std::string_view wo
       continue;
     }
     const auto rest = word.substr(option.size());
-    if (known.place == Place::attached) {
+    if (known.place == Position::attached) {
       return rest;
     }
     if (rest.starts_with('=')) {
@@ -77,12 +77,12 @@ std::string_view attached_value(const PasswordOption& known, std::string_view wo
 
 bool wants_next_word(const PasswordOption& known, std::string_view word) {
   const bool ends_cluster = is_cluster(word) && listed(std::string{'-', word.back()}, known.options);
-  return known.place == Place::value && (listed(word, known.options) || ends_cluster);
+  return known.place == Position::value && (listed(word, known.options) || ends_cluster);
 }
 
 void report_password(const PasswordOption& known, const CommandWord& word, std::string_view value,
                      Spans& found) {
-  const auto* const rule = known.place == Place::input ? "piped-password" : "password-option";
+  const auto* const rule = known.place == Position::input ? "piped-password" : "password-option";
   if (contains(value, k_mask_start)) {
     return;
   }
@@ -186,12 +186,12 @@ private:
     if (!known.needs.empty() && std::ranges::none_of(arguments, is_needed)) {
       return;
     }
-    if (known.place == Place::input) {
+    if (known.place == Position::input) {
       find_in_redirects(known, m_command);
       find_in_pipe(known);
-    } else if (known.place == Place::operand) {
+    } else if (known.place == Position::operand) {
       find_operands(known, arguments, m_found);
-    } else if (known.place == Place::last_operand) {
+    } else if (known.place == Position::last_operand) {
       find_last_operand(known, arguments, m_found);
     } else {
       find_option_values(known, arguments, m_found);

@@ -5,7 +5,7 @@
 
 namespace cmdwake::render {
 
-std::string coverage_of(const timeline::Summary& summary, std::string_view scope) {
+std::string coverage_of(const report::Summary& summary, std::string_view scope) {
   if (summary.calls == 0) {
     return format("Review of {}: no calls, so nothing was checked.", one_line(scope));
   }
@@ -23,9 +23,9 @@ std::string coverage_of(const timeline::Summary& summary, std::string_view scope
                 when, format_local(summary.last, "%Z"));
 }
 
-Strings doubts_about(const timeline::Summary& summary) {
+Strings doubts_about(const report::Summary& summary) {
   Strings doubts;
-  for (const auto& sessions : timeline::partial_sessions(summary.sessions)) {
+  for (const auto& sessions : report::partial_sessions(summary.sessions)) {
     doubts.push_back(partial_warning(sessions));
   }
   if (!summary.gaps.empty()) {
@@ -53,7 +53,7 @@ Strings doubts_about(const timeline::Summary& summary) {
   return doubts;
 }
 
-Strings limits_of(const timeline::Summary& summary) {
+Strings limits_of(const report::Summary& summary) {
   return {
       format("Checked: {} against {}, for destroyed files, data and infrastructure; secrets read or sent; "
              "downloads that ran; look-alike packages; lasting changes; and tampering with this record.",
@@ -62,7 +62,7 @@ Strings limits_of(const timeline::Summary& summary) {
       "files; programs that the rules do not know; and sessions that were not recorded."};
 }
 
-std::string partial_warning(const timeline::PartialSessions& sessions) {
+std::string partial_warning(const report::PartialSessions& sessions) {
   const auto& labels = sessions.labels;
   const auto subject =
       labels.size() == 1 ? "Session " + one_line(labels[0]) : counted(labels.size(), "session");

@@ -24,15 +24,15 @@ std::string purl_escaped(std::string_view text) {
 
 // `go install` takes the path of a package, and scanners go by that of its module. Most modules have three
 // parts.
-bool may_be_inside_module(const timeline::InstalledPackage& installed) {
+bool may_be_inside_module(const packages::InstalledPackage& installed) {
   const auto& package = installed.package;
-  return package.ecosystem == "go" && installed.evidence == timeline::PackageEvidence::command &&
+  return package.ecosystem == "go" && installed.evidence == packages::PackageEvidence::command &&
          std::ranges::count(package.name, '/') > 2;
 }
 
 // Empty for a local project, for Homebrew, which has no type of URL, and for apt, whose URL needs the
 // distribution.
-std::string purl_of(const timeline::InstalledPackage& installed) {
+std::string purl_of(const packages::InstalledPackage& installed) {
   const auto& package = installed.package;
   if (package.local || listed(package.ecosystem, "apt brew")) {
     return {};
@@ -50,7 +50,7 @@ std::string purl_of(const timeline::InstalledPackage& installed) {
                 purl_escaped(package.name.substr(program + 1)));
 }
 
-std::string properties_of(const timeline::InstalledPackage& installed) {
+std::string properties_of(const packages::InstalledPackage& installed) {
   const auto& call = installed.install->occurrence;
   Strings properties;
   const auto add = [&](std::string_view name, std::string_view value) {
@@ -66,7 +66,7 @@ std::string properties_of(const timeline::InstalledPackage& installed) {
   return format("[{}]", join(properties, ","));
 }
 
-std::string component_of(const timeline::InstalledPackage& installed) {
+std::string component_of(const packages::InstalledPackage& installed) {
   const auto& package = installed.package;
   JsonWriter component;
   component.add("type", "library").add("name", package.name).add("version", package.version);
@@ -79,7 +79,7 @@ std::string component_of(const timeline::InstalledPackage& installed) {
 } // namespace
 
 Strings print_cyclonedx(Terminal& out, std::span<const PackageRow> rows) {
-  std::map<std::string, const timeline::InstalledPackage*> first_seen;
+  std::map<std::string, const packages::InstalledPackage*> first_seen;
   std::set<std::string> without_version;
   std::set<std::string> without_module;
   for (const auto& row : rows) {

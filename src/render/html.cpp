@@ -38,13 +38,13 @@ std::string local_time(Time time) {
   return format_local(time, "%Y-%m-%d %H:%M:%S %Z");
 }
 
-std::string zone_of(const timeline::Summary& summary) {
+std::string zone_of(const report::Summary& summary) {
   const auto first = format_local(summary.first, "%Z");
   const auto last = format_local(summary.last, "%Z");
   return first == last ? last : format("{}/{}", first, last);
 }
 
-Record session_record(const timeline::SessionSummary* session) {
+Record session_record(const report::SessionSummary* session) {
   auto record = record_of(*session);
   record.insert(record.end(), {{"label", session->label},
                                {"local", local_time(session->session.first)},
@@ -54,7 +54,7 @@ Record session_record(const timeline::SessionSummary* session) {
   return record;
 }
 
-Record finding_record(const review::Finding& finding, Seq call) {
+Record finding_record(const rules::Finding& finding, Seq call) {
   return {{"call", call},
           {"rule", finding.rule->id},
           {"severity", name_of(finding.severity)},
@@ -63,24 +63,24 @@ Record finding_record(const review::Finding& finding, Seq call) {
           {"end", std::uint64_t{finding.part.end}}};
 }
 
-Record group_record(const timeline::FindingGroup& group) {
+Record group_record(const report::FindingGroup& group) {
   auto record = finding_record(group.finding, group.worst.call);
   record.emplace_back("reason", group.finding.rule->reason);
   return record;
 }
 
-Record package_record(const timeline::PackageGroup& group) {
+Record package_record(const report::PackageGroup& group) {
   const auto& package = group.package;
   return {{"ecosystem", package.ecosystem},   {"name", package.name},           {"version", package.version},
           {"looks_like", package.looks_like}, {"requested", package.requested}, {"call", group.first.call}};
 }
 
-Record secret_record(const timeline::SecretGroup& group) {
+Record secret_record(const report::SecretGroup& group) {
   const auto& secret = group.secret;
   return {{"kind", secret.kind}, {"name", secret.name}, {"where", secret.where}, {"call", group.first.call}};
 }
 
-Record host_record(const timeline::HostGroup& host) {
+Record host_record(const report::HostGroup& host) {
   return {{"host", host.host},
           {"calls", host.calls},
           {"uploads", host.uploads},
@@ -89,7 +89,7 @@ Record host_record(const timeline::HostGroup& host) {
           {"programs", host.programs}};
 }
 
-Record task_record(const timeline::TaskGroup& task) {
+Record task_record(const report::TaskGroup& task) {
   return {{"call", task.first.call}, {"calls", task.first.times}, {"failed", task.failed},
           {"flagged", task.flagged}, {"files", task.files},       {"commits", task.commits}};
 }
@@ -119,7 +119,7 @@ void Page::on_call(const timeline::Entry& entry) {
     record.emplace_back("refusal", outcome_in_words(entry));
   }
   if (call.kind != ToolKind::shell) {
-    record.emplace_back("action", timeline::action_of(call));
+    record.emplace_back("action", action_of(call));
   }
   append_element(m_items, std::move(record));
   for (const auto& finding : entry.assessment.findings) {
@@ -140,12 +140,12 @@ void Page::on_gap(const Gap& gap) {
   append_element(m_items, std::move(record));
 }
 
-std::string Page::finish(const timeline::Summary& summary, std::string_view scope,
+std::string Page::finish(const report::Summary& summary, std::string_view scope,
                          std::string_view why_empty) const {
   JsonWriter data;
   data.add("coverage", coverage_of(summary, scope)).add("doubts", doubts_about(summary));
   data.add("limits", limits_of(summary)).add("why_empty", why_empty).add("zone", zone_of(summary));
-  data.add_raw("sessions", json_array(timeline::least_restrained_first(summary.sessions), session_record));
+  data.add_raw("sessions", json_array(report::least_restrained_first(summary.sessions), session_record));
   data.add_raw("groups", json_array(summary.findings, group_record));
   data.add_raw("packages", json_array(summary.packages, package_record));
   data.add_raw("secrets", json_array(summary.secrets, secret_record));

@@ -22,7 +22,7 @@ void print_left_out(Terminal& out, std::size_t total, std::string_view command) 
   }
 }
 
-void print_finding_item(Terminal& out, const timeline::FindingGroup& group) {
+void print_finding_item(Terminal& out, const report::FindingGroup& group) {
   const auto& [finding, worst] = std::tie(group.finding, group.worst);
   out.line(format("- **{}**, {}: {}{}", name_of(finding.severity), markdown_code(one_line(finding.rule->id)),
                   markdown_prose(one_line(finding.message)), times_text(worst.times)));
@@ -34,11 +34,11 @@ void print_finding_item(Terminal& out, const timeline::FindingGroup& group) {
   }
 }
 
-void print_findings_section(Terminal& out, const timeline::Summary& summary) {
+void print_findings_section(Terminal& out, const report::Summary& summary) {
   print_section_title(out, "Findings");
   std::size_t count = 0;
   for (const auto& group : summary.findings) {
-    if (group.finding.severity >= review::Severity::medium && ++count <= k_max_listed) {
+    if (group.finding.severity >= rules::Severity::medium && ++count <= k_max_listed) {
       print_finding_item(out, group);
     }
   }
@@ -52,7 +52,7 @@ void print_findings_section(Terminal& out, const timeline::Summary& summary) {
   }
 }
 
-void print_secrets_section(Terminal& out, const timeline::Summary& summary) {
+void print_secrets_section(Terminal& out, const report::Summary& summary) {
   if (summary.secrets.empty()) {
     return;
   }
@@ -67,12 +67,12 @@ void print_secrets_section(Terminal& out, const timeline::Summary& summary) {
   print_left_out(out, summary.secrets.size(), "review --format jsonl");
 }
 
-void print_packages_section(Terminal& out, const timeline::Summary& summary) {
+void print_packages_section(Terminal& out, const report::Summary& summary) {
   print_section_title(out, "Packages");
   std::vector<Strings> rows{{"Package", "Version", "From", "Note", "Call", "Outcome"}};
   // Those that look like another come first, so that the limit does not hide them.
   auto groups = summary.packages;
-  std::ranges::stable_sort(groups, {}, [](const timeline::PackageGroup& group) {
+  std::ranges::stable_sort(groups, {}, [](const report::PackageGroup& group) {
     return std::pair{group.package.looks_like.empty(), !group.package.requested};
   });
   for (const auto& [package, first] : groups) {
@@ -111,7 +111,7 @@ void MarkdownReview::on_commit(const Commit& commit, bool opening) {
   }
 }
 
-void MarkdownReview::print(Terminal& out, const timeline::Summary& summary, std::string_view scope) const {
+void MarkdownReview::print(Terminal& out, const report::Summary& summary, std::string_view scope) const {
   out.line("## What the agents did\n");
   if (summary.calls == 0) {
     out.line(format("No call was recorded among {}, so nothing could be checked.",

@@ -4,7 +4,7 @@
 #include "cmdwake/render/markdown.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/render/printable.hpp"
-#include "cmdwake/timeline/sessions.hpp"
+#include "cmdwake/report/sessions.hpp"
 #include "cmdwake/util/format.hpp"
 
 namespace cmdwake::render {
@@ -33,9 +33,9 @@ std::string day_and_place(const timeline::Entry& entry, bool with_host) {
 std::string list_item_for(const timeline::Entry& entry) {
   const auto& call = entry.call;
   auto item = format("- {} {}: {} (call {})", format_local(call.time, "%H:%M:%S"),
-                     markdown_action(timeline::action_of(call)), outcome_in_words(entry), call.id);
+                     markdown_action(action_of(call)), outcome_in_words(entry), call.id);
   for (const auto& finding : entry.assessment.findings) {
-    if (finding.severity >= review::Severity::medium) {
+    if (finding.severity >= rules::Severity::medium) {
       item += format("\n  - **{}:** {}", name_of(finding.severity),
                      markdown_prose(shortened_line(finding.message)));
     }
@@ -142,7 +142,7 @@ void print_markdown(Terminal& out, const timeline::CommitReport& report) {
   }
 }
 
-void print_markdown(Terminal& out, std::span<const timeline::SessionSummary> sessions) {
+void print_markdown(Terminal& out, std::span<const report::SessionSummary> sessions) {
   std::vector<Strings> rows{
       {"Session", "Agent", "Started", "Commands", "Failed", "Flagged", "Commits", "Where", "First prompt"}};
   for (const auto& summary : sessions) {
@@ -154,7 +154,7 @@ void print_markdown(Terminal& out, std::span<const timeline::SessionSummary> ses
                     shortened_line(summary.first_prompt)});
   }
   print_markdown_table(out, rows);
-  for (const auto& partial : timeline::partial_sessions(sessions)) {
+  for (const auto& partial : report::partial_sessions(sessions)) {
     out.line("\nNote: " +
              markdown_prose(partly_recorded(one_line(first_few(partial.labels)), partial.reason)));
   }

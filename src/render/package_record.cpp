@@ -29,7 +29,7 @@ Record record_of(const PackageRow& row) {
 }
 
 Record sample_package_record() {
-  const timeline::Install install;
+  const packages::Install install;
   return record_of(PackageRow{{.install = &install}});
 }
 

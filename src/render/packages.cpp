@@ -8,7 +8,7 @@
 namespace cmdwake::render {
 namespace {
 
-std::string warning_for(const review::Package& package) {
+std::string warning_for(const packages::Package& package) {
   if (!package.looks_like.empty()) {
     return format("! looks like {}  ", one_line(package.looks_like));
   }
@@ -18,7 +18,7 @@ std::string warning_for(const review::Package& package) {
   return {};
 }
 
-std::string name_text(const review::Package& package, std::uint64_t times) {
+std::string name_text(const packages::Package& package, std::uint64_t times) {
   auto text = one_line(package.name);
   if (package.local) {
     text += " (local)";
@@ -32,7 +32,7 @@ std::string name_text(const review::Package& package, std::uint64_t times) {
 }
 
 // A reply such as "yes" is followed by the task that it agreed to.
-std::string reason_text(const timeline::Occurrence& call) {
+std::string reason_text(const Occurrence& call) {
   if (call.task.empty() || call.task == call.prompt) {
     return quoted(call.prompt, npos);
   }
@@ -49,7 +49,7 @@ constexpr std::size_t k_package_column = 3;
 constexpr std::size_t k_version_column = 4;
 constexpr std::size_t k_commit_column = 6;
 
-std::vector<Columns::Cell> package_cells(const review::Package& package, const timeline::Occurrence& call,
+std::vector<Columns::Cell> package_cells(const packages::Package& package, const Occurrence& call,
                                          std::uint64_t times) {
   const auto warning = warning_for(package);
   const auto style = warning.empty() ? Style::plain : Style::red;
@@ -64,7 +64,7 @@ std::vector<Columns::Cell> package_cells(const review::Package& package, const t
 }
 
 // The file, and where it was read if that is not the call's own commit.
-std::string lock_text(const timeline::InstalledPackage& installed) {
+std::string lock_text(const packages::InstalledPackage& installed) {
   const auto& [path, commit] = installed.lock;
   const auto& own_commit = installed.install->occurrence.commit;
   if (path.empty()) {
@@ -116,8 +116,7 @@ std::string first_few(const Strings& items) {
   return format("{} and {} more", join({items.begin(), items.begin() + k_few}, ", "), items.size() - k_few);
 }
 
-void print_packages(Terminal& out, std::span<const timeline::PackageGroup> packages,
-                    std::string_view margin) {
+void print_packages(Terminal& out, std::span<const report::PackageGroup> packages, std::string_view margin) {
   Columns columns{package_header()};
   for (const auto& [package, first] : packages) {
     columns.add(package_cells(package, first, first.times));
@@ -144,7 +143,7 @@ void print_package_rows(Terminal& out, std::span<const PackageRow> rows) {
       cells.insert(cells.begin() + k_commit_column + 1, {lock_text(row.installed), Style::faint});
     }
     if (row.match) {
-      const auto style = row.match == timeline::Match::hit ? Style::red : Style::yellow;
+      const auto style = row.match == packages::Match::hit ? Style::red : Style::yellow;
       cells.insert(cells.begin() + k_package_column, {std::string{name_of(*row.match)}, style});
     }
     columns.add(std::move(cells));
@@ -152,7 +151,7 @@ void print_package_rows(Terminal& out, std::span<const PackageRow> rows) {
   columns.print(out, {}, {k_time_column, k_from_column});
 }
 
-Strings sentences_about(const timeline::InventoryCoverage& coverage, bool in_full) {
+Strings sentences_about(const packages::InventoryCoverage& coverage, bool in_full) {
   Strings sentences;
   if (in_full) {
     sentences.push_back(format("Looked at {}, and at {} of lock files.",
@@ -174,7 +173,7 @@ Strings sentences_about(const timeline::InventoryCoverage& coverage, bool in_ful
   if (!coverage.cut.empty()) {
     sentences.push_back(
         about_installs(coverage.cut, format("named more than {} packages, and the rest were not read",
-                                            review::k_max_packages_of_call)));
+                                            packages::k_max_packages_of_call)));
   }
   constexpr std::size_t k_max_named = 20;
   for (std::size_t i = 0; i < std::min(coverage.unreadable.size(), k_max_named); ++i) {

@@ -48,10 +48,10 @@ Style outcome_style(Outcome outcome) {
   }
 }
 
-Style severity_style(review::Severity severity) {
+Style severity_style(rules::Severity severity) {
   switch (severity) {
-  case review::Severity::high: return Style::red;
-  case review::Severity::medium: return Style::yellow;
+  case rules::Severity::high: return Style::red;
+  case rules::Severity::medium: return Style::yellow;
   default: return Style::faint;
   }
 }
@@ -148,7 +148,7 @@ bool is_routine(const timeline::Entry& entry) {
   return only_looks && !entry.assessment.flagged();
 }
 
-Strings notes_on_package(const review::Package& package) {
+Strings notes_on_package(const packages::Package& package) {
   Strings notes;
   if (!package.looks_like.empty()) {
     notes.push_back("looks like " + one_line(package.looks_like));

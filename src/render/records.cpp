@@ -1,8 +1,8 @@
 #include "cmdwake/render/records.hpp"
 
 #include "cmdwake/agents/agent.hpp"
+#include "cmdwake/report/sessions.hpp"
 #include "cmdwake/timeline/liveness.hpp"
-#include "cmdwake/timeline/sessions.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json_writer.hpp"
 
@@ -100,7 +100,7 @@ Record record_of(const Gap& gap) {
   return {{"type", "gap"}, {"time", gap.time}, {"reason", gap.reason}, {"session", gap.session}};
 }
 
-Record record_of(const timeline::SessionSummary& summary) {
+Record record_of(const report::SessionSummary& summary) {
   const auto& session = summary.session;
   return {{"type", "session"},
           {"session", session.id},
@@ -119,8 +119,8 @@ Record record_of(const timeline::SessionSummary& summary) {
           {"permission_modes", summary.permission_modes},
           {"sandboxes", summary.sandboxes},
           {"sources", session.sources},
-          {"partial", !timeline::doubt_about(session).empty()},
-          {"partial_reason", timeline::doubt_about(session)},
+          {"partial", !report::doubt_about(session).empty()},
+          {"partial_reason", report::doubt_about(session)},
           {"host", session.host},
           {"running", timeline::is_live(session, now())},
           {"closed", session.ended()},

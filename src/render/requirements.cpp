@@ -46,7 +46,7 @@ Strings print_pinned_requirements(Terminal& out, std::span<const PackageRow> row
     }
     if (package.local) {
       omitted.local.insert(package.name);
-    } else if (outcome == Outcome::failed && row.installed.evidence == timeline::PackageEvidence::command) {
+    } else if (outcome == Outcome::failed && row.installed.evidence == packages::PackageEvidence::command) {
       omitted.failed.insert(package.name);
     } else if (!is_pip_version(package.version) || !is_pip_name(package.name)) {
       omitted.unknown.insert(package.name);

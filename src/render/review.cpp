@@ -9,8 +9,8 @@
 namespace cmdwake::render {
 namespace {
 
-using review::Severity;
-using timeline::Summary;
+using report::Summary;
+using rules::Severity;
 
 // How many items of a list are shown. A line after it names the command that shows the rest.
 constexpr std::size_t k_shown = 10;
@@ -96,19 +96,14 @@ private:
     }
   }
 
-  std::string commit_text(const timeline::Occurrence& first) const {
+  static std::string commit_text(const Occurrence& first) {
     if (first.commit.empty()) {
       return "none yet";
     }
-    auto text = short_hash(first.commit, first.commit_estimated) + "  ";
-    const auto commit = std::ranges::find(m_summary.commits, first.commit, &Commit::hash);
-    if (commit != m_summary.commits.end()) {
-      text += one_line(commit->subject);
-    }
-    return text;
+    return format("{}  {}", short_hash(first.commit, first.commit_estimated), one_line(first.commit_subject));
   }
 
-  void print_other_members(const timeline::FindingGroup& group) {
+  void print_other_members(const report::FindingGroup& group) {
     constexpr std::size_t k_shown_members = 8;
     Strings others;
     for (const auto& member : foremost(group.members, k_shown_members + 1)) {
@@ -123,7 +118,7 @@ private:
     }
   }
 
-  void print_finding(const timeline::FindingGroup& group) {
+  void print_finding(const report::FindingGroup& group) {
     const auto& worst = group.worst;
     m_out.paragraph("  ", format("! {}{}", one_line(group.finding.message), times_text(worst.times)),
                     severity_style(group.finding.severity));
@@ -151,15 +146,15 @@ private:
     return quoted(text, std::min(k_max_width, m_out.room_after(used)));
   }
 
-  std::span<const timeline::FindingGroup> groups_of(const timeline::FindingClass& wanted) const {
-    const auto class_of_group = [](const timeline::FindingGroup& group) {
-      return timeline::class_of(group.finding);
+  std::span<const report::FindingGroup> groups_of(const report::FindingClass& wanted) const {
+    const auto class_of_group = [](const report::FindingGroup& group) {
+      return report::class_of(group.finding);
     };
     return {std::ranges::lower_bound(m_summary.findings, wanted, std::less{}, class_of_group),
             std::ranges::upper_bound(m_summary.findings, wanted, std::less{}, class_of_group)};
   }
 
-  void print_class_in_one_line(const timeline::FindingClass& kind, std::uint64_t count) {
+  void print_class_in_one_line(const report::FindingClass& kind, std::uint64_t count) {
     constexpr std::size_t k_shown_in_line = 3;
     const auto groups = groups_of(kind);
     Strings messages;
@@ -172,7 +167,7 @@ private:
     row("  ", format("{} ×{}: {}", kind.rule->id, count, join(messages, "; ")), Style::faint);
   }
 
-  void print_class_in_full(const timeline::FindingClass& kind) {
+  void print_class_in_full(const report::FindingClass& kind) {
     const auto& rule = *kind.rule;
     const auto groups = groups_of(kind);
     const auto shown = kind.severity == Severity::high ? 2 * k_shown : k_shown;
@@ -221,7 +216,7 @@ private:
 
   void print_permissions() {
     heading("1. Where the agent could reach");
-    const auto sessions = timeline::least_restrained_first(m_summary.sessions);
+    const auto sessions = report::least_restrained_first(m_summary.sessions);
     Columns columns{{"SESSION", "AGENT", "STARTED", "PERMISSION MODE", "SANDBOX", "NETWORK"}};
     for (const auto* session : foremost(sessions)) {
       columns.add(
@@ -257,7 +252,7 @@ private:
 
   void print_installed() {
     heading("2. What came in");
-    std::vector<timeline::PackageGroup> asked;
+    std::vector<report::PackageGroup> asked;
     std::map<Seq, Strings> indirect; // by call
     for (const auto& group : m_summary.packages) {
       if (group.package.requested || !group.package.looks_like.empty()) {
@@ -282,7 +277,7 @@ private:
     more(indirect.size(), k_shown, "packages", "PATTERN --regex");
   }
 
-  void print_task(const timeline::TaskGroup& task) {
+  void print_task(const report::TaskGroup& task) {
     const auto& first = task.first;
     print_event("task", Style::cyan,
                 format("{}  {}", date_and_time(first.time),
@@ -357,7 +352,7 @@ private:
     for (const auto& commit : newest(m_summary.commits)) {
       print_commit_event(commit);
     }
-    more(m_summary.commits.size(), k_shown, "query --all");
+    more(m_summary.commit_count, k_shown, "query --all");
     if (m_summary.uncommitted_calls > 0) {
       print_uncommitted();
     }

@@ -1,4 +1,4 @@
-#include "cmdwake/timeline/sessions.hpp"
+#include "cmdwake/report/sessions.hpp"
 
 #include "cmdwake/render/columns.hpp"
 #include "cmdwake/render/phrases.hpp"
@@ -29,7 +29,7 @@ std::string name_or_count(const Strings& prefixes) {
 
 } // namespace
 
-void print_sessions(Terminal& out, std::span<const timeline::SessionSummary> sessions) {
+void print_sessions(Terminal& out, std::span<const report::SessionSummary> sessions) {
   constexpr std::size_t k_wide = 140;
   const bool has_several_hosts = std::ranges::any_of(
       sessions, [&](const auto& summary) { return summary.session.host != sessions.front().session.host; });
@@ -43,7 +43,7 @@ void print_sessions(Terminal& out, std::span<const timeline::SessionSummary> ses
       label += '+';
       running.push_back(summary.label);
     }
-    if (!timeline::doubt_about(session).empty()) {
+    if (!report::doubt_about(session).empty()) {
       label += '*';
     }
     const auto& folder = session.repo.empty() ? session.cwd : session.repo;
@@ -66,7 +66,7 @@ void print_sessions(Terminal& out, std::span<const timeline::SessionSummary> ses
     out.paragraph("+ ", format("{} {} running.", name_or_count(running), running.size() == 1 ? "is" : "are"),
                   Style::faint);
   }
-  for (const auto& partial : timeline::partial_sessions(sessions)) {
+  for (const auto& partial : report::partial_sessions(sessions)) {
     out.paragraph("* ", partly_recorded(name_or_count(partial.labels), partial.reason), Style::faint);
   }
 }

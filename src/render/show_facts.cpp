@@ -106,7 +106,7 @@ void add_commit_facts(const CallDetails& details, std::vector<Fact>& facts) {
       {"", std::string{evidence_text(entry.commit_evidence.value_or(CommitEvidence::time))}, Style::faint});
 }
 
-void add_assessment(const review::Assessment& assessment, std::vector<Fact>& facts) {
+void add_assessment(const rules::Assessment& assessment, std::vector<Fact>& facts) {
   std::string_view label = "Names";
   for (const auto& target : assessment.targets) {
     facts.push_back({std::exchange(label, {}), place_text(target), Style::plain, true});

@@ -2,7 +2,6 @@
 
 #include "cmdwake/render/excerpt.hpp"
 #include "cmdwake/render/phrases.hpp"
-#include "cmdwake/timeline/summary.hpp"
 #include "cmdwake/util/format.hpp"
 
 namespace cmdwake::render {
@@ -17,7 +16,7 @@ std::string marks_of(const timeline::Entry& entry) {
   const bool name_is_shown = packages.size() == 1 && packages[0].requested;
   Strings marks;
   for (const auto& finding : entry.assessment.findings) {
-    if (finding.severity < review::Severity::medium) {
+    if (finding.severity < rules::Severity::medium) {
       continue;
     }
     if (finding.rule->id == "lookalike-package" && name_is_shown) {
@@ -31,7 +30,7 @@ std::string marks_of(const timeline::Entry& entry) {
 
 // As it was recorded, and so not yet safe to print.
 std::string action_with_input(const Call& call) {
-  auto text = timeline::action_of(call);
+  auto text = action_of(call);
   if (!call.input.empty()) {
     text += "  ⌨ " + call.input;
   }

@@ -260,7 +260,7 @@ private:
     }
     if (!texts.empty()) {
       const auto text = join(texts, " ");
-      walk(is_for_windows ? replace_all(text, "\\", "/") : text, inner);
+      walk(is_for_windows ? with_slashes(text) : text, inner);
     } else if (m_looks_behind) {
       look_behind_last(inner);
     }

@@ -222,6 +222,17 @@ Statement Database::prepare(std::string_view sql) {
 void Database::execute(const std::string& script) {
   check(sqlite3_exec(m_handle.get(), script.c_str(), nullptr, nullptr, nullptr));
 }
+void Database::roll_back() noexcept {
+  sqlite3_exec(m_handle.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+bool Database::copy_from(const Database& other) {
+  auto* backup = sqlite3_backup_init(m_handle.get(), "main", other.m_handle.get(), "main");
+  const bool copied = backup != nullptr && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+  sqlite3_backup_finish(backup);
+  return copied;
+}
+
 bool Database::changed_rows() const {
   return sqlite3_changes(m_handle.get()) > 0;
 }

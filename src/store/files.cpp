@@ -37,11 +37,6 @@ StoreError not_a_store(const std::string& path, const std::string& cause) {
           "choose another path with --db or CMDWAKE_DB; the file was not changed"};
 }
 
-// From 1 to 4 ms, so that waiting writers do not all try again at once.
-std::chrono::microseconds random_pause() {
-  return 1ms + 12us * static_cast<unsigned char>(random_bytes(1)[0]);
-}
-
 // SQLite would wait for ever on a FIFO.
 void refuse_special_files(const std::string& store) {
   for (const auto* suffix : {"-journal", "-wal", "-shm", ".lock"}) {
@@ -55,8 +50,15 @@ void refuse_special_files(const std::string& store) {
 
 } // namespace
 
+void pause_for_lock() {
+  std::this_thread::sleep_for(1ms + 12us * static_cast<unsigned char>(random_bytes(1)[0]));
+}
+
 std::string spool_folder(const std::string& store) {
   return store + ".spool";
+}
+std::string cache_file(const std::string& store) {
+  return store + ".cache";
 }
 std::string scrubbed_file(const std::string& store) {
   return store + ".scrubbed";
@@ -96,7 +98,7 @@ void StoreFiles::lock(const Deadline& deadline) {
     if (deadline.passed()) {
       throw StoreError::busy(m_path);
     }
-    std::this_thread::sleep_for(random_pause());
+    pause_for_lock();
   }
 }
 

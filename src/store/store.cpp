@@ -23,7 +23,7 @@ std::string_view calls_source(const CallFilter& filter, bool ordered) {
     return "calls INDEXED BY calls_by_session";
   }
   const bool bounded_in_time = filter.since != k_earliest || filter.until != k_latest;
-  const bool searches_text = filter.pattern || filter.command_or_input || filter.output;
+  const bool searches_text = filter.pattern || filter.output;
   const bool reads_every_row = searches_text && !bounded_in_time && !ordered;
   if (reads_every_row) {
     return "calls NOT INDEXED";
@@ -38,7 +38,7 @@ bool searches_without_index(const CallFilter& filter) {
   if (filter.pattern) {
     return filter.pattern->required_literals().empty();
   }
-  return filter.output || filter.command_or_input;
+  return filter.output.has_value();
 }
 
 // The calls that the search index suggests (?8), and those after the last that it covers (?9).
@@ -61,14 +61,11 @@ std::string conditions_for(const CallFilter& filter) {
   if (!filter.repo.empty()) {
     sql += " AND repo = ?5";
   }
-  if (!filter.any_of_repos.empty()) {
-    sql += " AND repo IN (SELECT value FROM json_each(?10))";
-  }
   if (!filter.branch.empty()) {
-    sql += " AND branch = ?11";
+    sql += " AND branch = ?10";
   }
   if (!filter.host.empty()) {
-    sql += " AND host = ?12 COLLATE NOCASE";
+    sql += " AND host = ?11 COLLATE NOCASE";
   }
   if (filter.outcome) {
     sql += " AND outcome = ?6";
@@ -79,9 +76,6 @@ std::string conditions_for(const CallFilter& filter) {
   }
   if (filter.pattern) {
     sql += " AND (matches(command, targets) OR (kind = 'mcp' AND matches(arguments, NULL)))";
-  }
-  if (filter.command_or_input) {
-    sql += " AND either_matches(coalesce(command, CASE kind WHEN 'mcp' THEN arguments END), input)";
   }
   if (filter.session_prompt) {
     sql += " AND session IN (SELECT session FROM prompts WHERE prompt_matches(text, NULL))";
@@ -116,11 +110,6 @@ void define_matchers(Database& database, const CallFilter& filter) {
   if (filter.pattern) {
     database.define("matches", [pattern = *filter.pattern](auto command, auto targets) {
       return call_matches(pattern, command, targets);
-    });
-  }
-  if (filter.command_or_input) {
-    database.define("either_matches", [pattern = *filter.command_or_input](auto command, auto input) {
-      return pattern.found_in(command) || (!input.empty() && pattern.found_in(input));
     });
   }
   if (filter.session_prompt) {
@@ -223,11 +212,11 @@ Statement Store::rows_matching(IdRange ids, const CallFilter& filter, std::strin
     source = k_candidate_calls;
     last_indexed = search.extent();
   }
-  const auto sql = format("SELECT {} FROM {} WHERE id BETWEEN ?13 AND ?14 AND {} {}", columns, source,
+  const auto sql = format("SELECT {} FROM {} WHERE id BETWEEN ?12 AND ?13 AND {} {}", columns, source,
                           conditions_for(filter), ordering);
   return m_database->query(sql, filter.since, filter.until, filter.agent, filter.session, filter.repo,
-                           filter.outcome, filter.tools, candidates, last_indexed, filter.any_of_repos,
-                           filter.branch, filter.host, ids.first, ids.last);
+                           filter.outcome, filter.tools, candidates, last_indexed, filter.branch, filter.host,
+                           ids.first, ids.last);
 }
 
 std::vector<Moment> Store::select_among(IdRange ids, const CallFilter& filter,
@@ -304,16 +293,13 @@ std::vector<Session> Store::sessions(const CallFilter& filter) {
   return found;
 }
 
+std::optional<Seq> Store::call_id_of(Seq seq, const Event& event) {
+  return event.is_about_a_call() ? CallDeriver::call_of(*m_database, seq, event) : std::nullopt;
+}
+
 std::optional<Call> Store::call_with_event(Seq seq) {
-  const auto event = journal().event(seq);
-  if (!event || !event->is_about_a_call()) {
-    return std::nullopt;
-  }
-  const auto id = CallDeriver::call_of(*m_database, seq, *event);
-  if (!id) {
-    return std::nullopt;
-  }
-  return tables().call(*id);
+  const auto id = call_id_of(seq, journal().event(seq).value_or(Event{}));
+  return id ? tables().call(*id) : std::nullopt;
 }
 
 std::pair<std::optional<Time>, std::optional<Time>> Store::last_events(std::string_view agent) {

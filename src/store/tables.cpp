@@ -13,15 +13,6 @@ constexpr std::string_view k_call_columns =
     "commit_lines, output_event, sources, events, description, arguments, input, asked, refused_by, "
     "output_has_mask";
 
-// Passes the fields to `use`, in the order of k_call_columns.
-auto with_call_fields(auto& c, auto use) {
-  return use(c.id, c.time, c.kind, c.command, c.targets, c.tool, c.outcome, c.exit_code, c.agent, c.session,
-             c.repo, c.time_estimated, c.ended, c.duration_ms, c.background, c.host, c.subagent, c.turn,
-             c.cwd, c.branch, c.permission_mode, c.sandbox, c.elsewhere, c.observed, c.understood, c.commits,
-             c.commit_lines, c.output_event, c.sources, c.events, c.description, c.arguments, c.input,
-             c.asked, c.refused_by, c.output_has_mask);
-}
-
 constexpr std::string_view k_session_columns =
     "id, agent, repo, cwd, first, last, sources, hooked_before_calls, has_gaps, "
     "needs_pairing, last_call, last_turn_end, running, running_turn, recent_starts, last_activity, "
@@ -35,7 +26,7 @@ auto with_session_fields(auto& s, auto use) {
 }
 
 bool next_row(Statement& rows, Call& call) {
-  return with_call_fields(call, [&](auto&... fields) { return rows.next(fields...); });
+  return with_fields(call, [&](auto&... fields) { return rows.next(fields...); });
 }
 bool next_row(Statement& rows, Session& session) {
   return with_session_fields(session, [&](auto&... fields) { return rows.next(fields...); });
@@ -64,6 +55,12 @@ bool next_row(Statement& rows, HeadObservation& observed) {
 }
 bool next_row(Statement& rows, HeadMove& m) {
   return rows.next(m.from, m.to, m.time, m.author, m.message, m.not_before, m.noticed);
+}
+bool next_row(Statement& rows, Moment& moment) {
+  return rows.next(moment.time, moment.id);
+}
+bool next_row(Statement& rows, Presence& presence) {
+  return rows.next(presence.session, presence.observed);
 }
 bool next_row(Statement& rows, std::string& text) {
   return rows.next(text);
@@ -117,8 +114,8 @@ std::uint64_t Tables::count_calls(Seq after, Seq last) {
 }
 
 void Tables::put(const Call& call) {
-  with_call_fields(
-      call, [&](const auto&... fields) { replace_row(m_database, "calls", k_call_columns, fields...); });
+  with_fields(call,
+              [&](const auto&... fields) { replace_row(m_database, "calls", k_call_columns, fields...); });
 }
 
 std::optional<Session> Tables::session(std::string_view id) {
@@ -142,12 +139,20 @@ bool Tables::has_several_hosts() {
   return m_database.value<bool>("SELECT min(host) != max(host) FROM sessions");
 }
 
-Time Tables::first_call_in(std::string_view repo) {
-  return m_database.value<Time>("SELECT min(time) FROM calls INDEXED BY calls_by_repo WHERE repo = ?", repo);
+std::optional<Time> Tables::first_call_in(std::string_view repo) {
+  return m_database.value<std::optional<Time>>(
+      "SELECT min(time) FROM calls INDEXED BY calls_by_repo WHERE repo = ?", repo);
 }
 
-Time Tables::first_session_in(std::string_view repo) {
-  return m_database.value<Time>("SELECT min(first) FROM sessions WHERE repo = ?", repo);
+std::vector<Moment> Tables::calls_of(std::string_view session) {
+  return all<Moment>(m_database.query(
+      "SELECT time, id FROM calls INDEXED BY calls_by_session WHERE session IS ? ORDER BY time, id",
+      session));
+}
+
+Strings Tables::starting_folders(std::string_view repo) {
+  return all<std::string>(
+      m_database.query("SELECT DISTINCT cwd FROM sessions WHERE repo = ? ORDER BY cwd", repo));
 }
 
 Strings Tables::sessions_starting(std::string_view prefix, int limit) {
@@ -177,12 +182,6 @@ bool Tables::has_sandboxed_call(std::string_view session) {
   return m_database.value<bool>("SELECT 1 FROM calls WHERE session = ? AND sandbox = 'on'", session);
 }
 
-bool Tables::has_call_between(std::string_view session, Time from, const Moment& to) {
-  return m_database.value<bool>(
-      "SELECT 1 FROM calls WHERE session = ?1 AND time BETWEEN ?2 AND ?3 AND (time < ?3 OR id < ?4)", session,
-      from, to.time, to.id);
-}
-
 std::optional<std::pair<Time, Time>> Tables::watched(const Workplace& place) {
   const auto last = last_observation(place);
   const bool keeps_reflog = last && last->reflog_size != 0;
@@ -196,6 +195,10 @@ std::optional<std::pair<Time, Time>> Tables::watched(const Workplace& place) {
     return std::nullopt;
   }
   return std::pair{*first_noticed, last->time};
+}
+
+std::string Tables::prompt_text(Seq id) {
+  return m_database.value<std::string>("SELECT text FROM prompts WHERE id = ?", id);
 }
 
 std::vector<Prompt> Tables::prompts(std::string_view session) {
@@ -217,6 +220,10 @@ std::vector<Gap> Tables::gaps(Time since, Time until, std::string_view agent, st
 
 std::optional<Time> Tables::pruned_before() {
   return m_database.value<std::optional<Time>>("SELECT max(output_before) FROM pruned");
+}
+
+Seq Tables::last_erasure() {
+  return m_database.value<Seq>("SELECT id FROM erasures ORDER BY id DESC");
 }
 
 std::vector<ErasureNote> Tables::erasures() {
@@ -268,53 +275,29 @@ std::vector<HeadMove> Tables::moves_where(const Workplace& place, std::string_vi
                        place.repo, place.host, place.elsewhere, values...));
 }
 
-std::vector<HeadMove> Tables::moves(const Workplace& place, Time from, Time to) {
-  return moves_where(place, "WHERE position BETWEEN ?4 AND ?5", from, to);
+std::vector<HeadMove> Tables::moves(const Workplace& place, Time from) {
+  return moves_where(place, "WHERE position >= ?4", from);
 }
+
 std::vector<HeadMove> Tables::moves_to(const Workplace& place, std::string_view hash) {
   // 'g' sorts after every hex digit, so this range holds the hashes with that prefix.
   return moves_where(place, "INDEXED BY moves_by_head WHERE new_head >= ?4 AND new_head < ?4 || 'g'", hash);
 }
 
-std::vector<Call> Tables::committing_calls(const Workplace& place, Time from, Time to) {
+std::vector<Call> Tables::committing_calls(const Workplace& place, Time from) {
   const auto sql = format("SELECT {} FROM calls INDEXED BY calls_committing "
-                          "WHERE commits AND {} AND time BETWEEN ?4 AND ?5 ORDER BY time, id",
+                          "WHERE commits AND {} AND time >= ?4 ORDER BY time, id",
                           k_call_columns, k_in_place);
-  return all<Call>(m_database.query(sql, place.repo, place.host, place.elsewhere, from, to));
+  return all<Call>(m_database.query(sql, place.repo, place.host, place.elsewhere, from));
 }
 
-std::vector<Call> Tables::writing_calls(const Workplace& place, Time from, Time to) {
-  const auto sql =
-      format("SELECT id, time, kind, tool, command, targets, agent, session, cwd, branch, repo "
-             "FROM calls INDEXED BY calls_by_repo WHERE {} AND time BETWEEN ?4 AND ?5 AND "
-             "outcome != 'denied' AND (kind = 'shell' OR kind = 'write' AND outcome != 'failed')",
+std::vector<Presence> Tables::sessions_at_work(const Workplace& place, const Moment& from, const Moment& to) {
+  static const auto k_sql =
+      format("SELECT session, max(observed) FROM calls INDEXED BY calls_by_repo WHERE {} AND "
+             "time BETWEEN ?4 AND ?6 AND (time, id) > (?4, ?5) AND (time, id) <= (?6, ?7) GROUP BY session",
              k_in_place);
-  auto rows = m_database.query(sql, place.repo, place.host, place.elsewhere, from, to);
-  std::vector<Call> calls;
-  for (Call c; rows.next(c.id, c.time, c.kind, c.tool, c.command, c.targets, c.agent, c.session, c.cwd,
-                         c.branch, c.repo);) {
-    calls.push_back(c);
-  }
-  return calls;
-}
-
-Strings Tables::sessions_seen(const Workplace& place, const Moment& from, const Moment& to) {
-  const auto sql =
-      format("SELECT DISTINCT session FROM calls INDEXED BY calls_by_repo WHERE {} AND observed AND "
-             "time BETWEEN ?4 AND ?6 AND (time, id) > (?4, ?5) AND (time, id) <= (?6, ?7)",
-             k_in_place);
-  return all<std::string>(
-      m_database.query(sql, place.repo, place.host, place.elsewhere, from.time, from.id, to.time, to.id));
-}
-
-Strings Tables::work_tree_folders(const Workplace& place) {
-  if (place.elsewhere) {
-    return {};
-  }
-  return all<std::string>(m_database.query(
-      "SELECT DISTINCT cwd FROM calls INDEXED BY calls_in_work_trees WHERE instr(cwd, 'worktree') AND "
-      "observed IS NOT 1 AND repo = ?",
-      place.repo));
+  return all<Presence>(
+      m_database.query(k_sql, place.repo, place.host, place.elsewhere, from.time, from.id, to.time, to.id));
 }
 
 Strings Tables::heads_seen(const Workplace& place) {
@@ -339,13 +322,6 @@ std::optional<std::pair<std::string, std::string>> Tables::announcement(std::str
     }
   }
   return std::nullopt;
-}
-
-std::optional<Time> Tables::announced(std::string_view repo, std::string_view hash) {
-  return m_database.value<std::optional<Time>>(
-      "SELECT time FROM calls INDEXED BY calls_committing WHERE commits AND repo = ? AND instr(commit_lines, "
-      "?) ORDER BY time",
-      repo, format(" {}", hash.substr(0, 7)));
 }
 
 } // namespace cmdwake::store

@@ -1,5 +1,6 @@
 #include "cmdwake/store/writer.hpp"
 
+#include "cmdwake/store/cache.hpp"
 #include "cmdwake/store/erasure.hpp"
 #include "cmdwake/store/repeats.hpp"
 #include "cmdwake/store/schema.hpp"
@@ -13,10 +14,6 @@ namespace {
 // Its state is the last erasure whose text has left the files. With words after it, the rewritten pages have
 // yet to be copied from the WAL. So an erasure that was killed shows by what is missing.
 constexpr std::int64_t k_compaction_cursor = 0;
-
-Seq last_erasure(Database& database) {
-  return database.value<Seq>("SELECT id FROM erasures ORDER BY id DESC");
-}
 
 } // namespace
 
@@ -186,7 +183,7 @@ bool Writer::checkpoint() {
 bool Writer::compact(Duration patience) {
   m_database.set_busy_timeout(patience);
   m_database.execute("VACUUM");
-  set_cursor(k_compaction_cursor, format("{} in the WAL", last_erasure(m_database)));
+  set_cursor(k_compaction_cursor, format("{} in the WAL", tables().last_erasure()));
   return finish_compacting();
 }
 
@@ -194,7 +191,7 @@ bool Writer::finish_compacting() {
   if (!checkpoint()) {
     return false;
   }
-  set_cursor(k_compaction_cursor, std::to_string(last_erasure(m_database)));
+  set_cursor(k_compaction_cursor, std::to_string(tables().last_erasure()));
   return true;
 }
 
@@ -202,7 +199,11 @@ bool Writer::finish_erasure(Duration patience, std::int64_t largest_store) {
   if (!has_unfinished_erasure(m_database)) {
     return true;
   }
-  if (leading_integer(cursor(k_compaction_cursor)) == last_erasure(m_database)) {
+  // Only now that the erasure is committed can no question put the text back there.
+  if (!remove_cache(m_database.path())) {
+    throw os_error("cannot remove " + cache_file(m_database.path()));
+  }
+  if (leading_integer(cursor(k_compaction_cursor)) == tables().last_erasure()) {
     m_database.set_busy_timeout(patience);
     return finish_compacting();
   }
@@ -212,7 +213,7 @@ bool Writer::finish_erasure(Duration patience, std::int64_t largest_store) {
 }
 
 bool has_unfinished_erasure(Database& database) {
-  const auto last = last_erasure(database);
+  const auto last = Tables{database}.last_erasure();
   return last != 0 && database.value<std::string>("SELECT state FROM cursors WHERE file = ?",
                                                   k_compaction_cursor) != std::to_string(last);
 }

@@ -1,7 +1,8 @@
 #include "cmdwake/timeline/commit_report.hpp"
 
-#include "cmdwake/timeline/timeline.hpp"
+#include "cmdwake/timeline/walk.hpp"
 #include "cmdwake/util/path.hpp"
+#include "cmdwake/util/process.hpp"
 
 #include <algorithm>
 
@@ -17,41 +18,57 @@ struct Collector : Listener {
   std::vector<Commit> commits;
 };
 
+bool is_write_to(const std::string& file, const commits::Write& write, const std::string& repo) {
+  return commits::work_tree_of(write, file) || write.path == resolve_path(repo, file);
+}
+
 // Deleting a folder deletes the files in it.
-bool is_deleted_by(const Write& write, const git::Change& change) {
-  if (change.kind != git::Change::Kind::deleted) {
-    return false;
-  }
-  for (auto folder = parent_of(change.path); !folder.empty() && folder != "/"; folder = parent_of(folder)) {
-    if (work_tree_of(write, folder)) {
+bool explains(const commits::Write& write, const git::Change& change, const std::string& repo) {
+  for (std::string_view path = change.path; !path.empty() && path != "/"; path = parent_of(path)) {
+    if (is_write_to(std::string{path}, write, repo)) {
       return true;
+    }
+    if (change.kind != git::Change::Kind::deleted) {
+      break;
     }
   }
   return false;
 }
 
 // Notes the call on each of the files that it wrote, and gives their paths.
-Strings note_writes(const Call& call, std::vector<ChangedFile>& files) {
+Strings note_writes(const Entry& entry, CommitReport& report) {
   Strings written;
-  const bool had_no_effect =
-      call.outcome == Outcome::denied || (call.kind != ToolKind::shell && call.outcome == Outcome::failed);
-  if (had_no_effect) {
+  if (!may_have_had_effect(entry.call.kind, entry.call.outcome)) {
     return written;
   }
-  const auto writes = writes_of(call);
-  for (auto& file : files) {
-    const auto is_to_file = [&](const Write& write) {
-      return work_tree_of(write, file.change.path) || is_deleted_by(write, file.change);
-    };
-    if (std::ranges::any_of(writes, is_to_file)) {
-      file.written_by.push_back(call.id);
+  std::vector<commits::Write> writes;
+  for (const auto& path : entry.assessment.written) {
+    writes.push_back({.path = with_slashes(path), .cwd = with_slashes(entry.call.cwd)});
+  }
+  for (auto& file : report.files) {
+    if (std::ranges::any_of(
+            writes, [&](const auto& write) { return explains(write, file.change, report.commit.repo); })) {
+      file.written_by.push_back(entry.call.id);
       written.push_back(file.change.path);
     }
   }
   return written;
 }
 
-void add_contributions(std::vector<Entry> entries, const Trace& trace, CommitReport& report) {
+void add_what_git_knows(CommitReport& report, commits::Catalog& catalog) {
+  const auto& hash = report.commit.hash;
+  for (const auto& details : catalog.details({hash})) {
+    report.authored = details.authored;
+  }
+  report.is_cut = catalog.repository().is_cut_at(hash);
+  catalog.load_changes({hash});
+  report.files.clear();
+  for (auto& change : catalog.changes(hash)) {
+    report.files.push_back({std::move(change)});
+  }
+}
+
+void add_contributions(std::vector<Entry> entries, const commits::Origins& origins, CommitReport& report) {
   std::map<std::string, std::size_t> index_of_session;
   for (auto& entry : entries) {
     const auto [index, is_new] =
@@ -62,12 +79,12 @@ void add_contributions(std::vector<Entry> entries, const Trace& trace, CommitRep
     auto& contribution = report.contributions[index->second];
     // A call that led to an earlier commit is here for a file that it wrote.
     auto evidence = CommitEvidence::files;
-    if (trace.asked_by_hash.contains(entry.commit)) {
+    if (origins.asked_by_hash.contains(entry.commit)) {
       evidence = entry.commit_evidence.value_or(evidence);
     }
     contribution.evidence = std::min(contribution.evidence.value_or(evidence), evidence);
 
-    const auto written = note_writes(entry.call, report.files);
+    const auto written = note_writes(entry, report);
     for (const auto& path : written) {
       add_unique(contribution.files, path);
     }
@@ -108,29 +125,27 @@ CommitReport report_on_commit(Timeline& timeline, const std::string& repo, const
   CommitReport report;
   Question question{.keep_old_hashes = true};
   timeline.restrict_to_commits(question, repo, {hash});
-  const auto& trace = *question.commits;
+  const auto& origins = *question.commits;
   Collector found;
-  timeline.walk(question, timeline.select(question), Timeline::Commits::brief, found);
+  walk(timeline, question, timeline.select(question), commits::Detail::with_successor, found);
 
   // Only the commit that the walk gave knows which call made it.
   const auto walked = std::ranges::find(found.commits, hash, &Commit::hash);
-  report.commit = walked != found.commits.end() ? *walked : timeline.commit(repo, hash);
+  report.commit =
+      walked != found.commits.end() ? *walked : timeline.commit_named({{repo, host_name()}, hash});
   for (const auto& commit : found.commits) {
-    if (commit.hash != hash && trace.asked_by_hash.contains(commit.hash)) {
+    if (commit.hash != hash && origins.asked_by_hash.contains(commit.hash)) {
       add_unique(report.earlier_versions, commit.hash);
     }
   }
-  if (auto* catalog = timeline.places().catalog_of(repo)) {
-    for (const auto& details : catalog->details({hash})) {
-      report.authored = details.authored;
+  timeline.analysis().with_history([&](commits::History& history) {
+    if (auto* catalog = history.repositories().catalog_of(repo)) {
+      add_what_git_knows(report, *catalog);
     }
-    for (const auto& change : catalog->changes(hash)) {
-      report.files.push_back({change});
-    }
-  }
+  });
   report.surely_no_call =
-      found.entries.empty() && trace.was_watched && !names_pull_request(report.commit.subject);
-  add_contributions(std::move(found.entries), trace, report);
+      found.entries.empty() && origins.was_watched && !commits::names_pull_request(report.commit.subject);
+  add_contributions(std::move(found.entries), origins, report);
   return report;
 }
 

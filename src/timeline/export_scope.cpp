@@ -1,39 +1,20 @@
 #include "cmdwake/timeline/export_scope.hpp"
 
-#include "cmdwake/timeline/timeline.hpp"
 #include "cmdwake/util/path.hpp"
 
 namespace cmdwake::timeline {
 
-class ExportScope::Collector : public Listener {
-public:
-  explicit Collector(ExportScope& scope) : m_scope(scope) {}
-
-  void on_call(const Entry& entry) override {
-    const auto& call = entry.call;
-    ++m_scope.m_calls;
-    m_scope.m_first_call = std::min(m_scope.m_first_call, call.time);
-    m_scope.m_last_call = std::max(m_scope.m_last_call, call.ended.value_or(call.time));
-    m_scope.m_events.insert(call.events.begin(), call.events.end());
-    m_scope.m_sessions.insert(call.session);
-    m_scope.m_repos.insert(call.repo);
-    m_scope.m_commits.insert(entry.commit);
-    prompts[call.session].insert({entry.prompt, entry.task});
-  }
-
-  std::map<std::string, std::set<std::string>> prompts; // by session
-
-private:
-  ExportScope& m_scope;
-};
-
-ExportScope::ExportScope(const store::CallFilter& filter, store::Store& store) : m_filter(filter) {
-  const Config no_settings; // they only bear on findings
-  Timeline timeline{store, no_settings};
+ExportScope::ExportScope(const store::CallFilter& filter, Timeline& timeline) : m_filter(filter) {
+  auto& store = timeline.store();
   const Question question{.filter = filter};
-  Collector collector{*this};
-  timeline.walk(question, timeline.select(question), Timeline::Commits::none, collector);
-  for (const auto& [session, texts] : collector.prompts) {
+  std::map<std::string, std::set<std::string>> prompts; // by session
+  timeline.for_each_page(question, timeline.select(question).moments, [&](const std::vector<Entry>& page) {
+    for (const auto& entry : page) {
+      add(entry);
+      prompts[entry.call.session].insert({entry.prompt, entry.task});
+    }
+  });
+  for (const auto& [session, texts] : prompts) {
     for (const auto& prompt : store.tables().prompts(session)) {
       if (prompt.time <= filter.until && texts.contains(prompt.text)) {
         m_events.insert(prompt.id);
@@ -45,6 +26,17 @@ ExportScope::ExportScope(const store::CallFilter& filter, store::Store& store) :
     m_whole_sessions.insert(session.id);
   }
   m_sessions.erase("");
+}
+
+void ExportScope::add(const Entry& entry) {
+  const auto& call = entry.call;
+  ++m_calls;
+  m_first_call = std::min(m_first_call, call.time);
+  m_last_call = std::max(m_last_call, call.ended.value_or(call.time));
+  m_events.insert(call.events.begin(), call.events.end());
+  m_sessions.insert(call.session);
+  m_repos.insert(call.repo);
+  m_commits.insert(entry.commit);
 }
 
 bool ExportScope::includes(const store::JournalRow& row) const {

@@ -1,6 +1,5 @@
 #include "cmdwake/timeline/file_filter.hpp"
 
-#include "cmdwake/timeline/writes.hpp"
 #include "cmdwake/util/path.hpp"
 
 #include <fnmatch.h>
@@ -34,12 +33,10 @@ FileFilter::FileFilter(const std::string& file, const std::string& repo) {
   add_unique(m_spellings, resolve_path(repo, path));
 }
 
-Strings FileFilter::spellings_of(const std::string& target, const Entry& entry) const {
+Strings FileFilter::spellings_of(const std::string& target, const analysis::Context& context) const {
   Strings spellings{target};
-  if (entry.call.elsewhere) { // as if it had run in our clone
-    if (is_within(target, entry.project)) {
-      spellings.push_back(entry.call.repo + replace_all(target.substr(entry.project.size()), "\\", "/"));
-    }
+  if (context.place.elsewhere) {
+    add_unique(spellings, context.in_our_clone(target));
   } else if (target.starts_with('/')) {
     const auto [folder, is_new] = m_real_folders.try_emplace(std::string{parent_of(target)});
     if (is_new) {
@@ -50,36 +47,22 @@ Strings FileFilter::spellings_of(const std::string& target, const Entry& entry) 
   return spellings;
 }
 
-bool FileFilter::is_deleted_with_folder(const Entry& entry) const {
-  if (entry.assessment.written.empty()) {
-    return false;
-  }
-  for (const auto& use : paths_used_by(entry.call)) {
-    if (use.access != review::Access::remove) {
-      continue;
-    }
-    for (const auto& folder : spellings_of(use.path, entry)) {
-      if (std::ranges::any_of(m_spellings,
-                              [&](const std::string& path) { return is_within(path, folder); })) {
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
-bool FileFilter::is_named_by(const Entry& entry) const {
-  for (const auto& target : entry.assessment.targets) {
-    for (const auto& named : spellings_of(target, entry)) {
-      const auto is_meant = [&](const std::string& path) {
-        return is_within(named, path) || glob_covers(path, named) || glob_covers(named, path);
-      };
-      if (std::ranges::any_of(m_spellings, is_meant)) {
-        return true;
-      }
-    }
-  }
-  return is_deleted_with_folder(entry);
+bool FileFilter::is_named_by(const analysis::Reading& reading) const {
+  const auto any_is = [&](const Strings& targets, auto is_meant) {
+    return std::ranges::any_of(targets, [&](const std::string& target) {
+      return std::ranges::any_of(spellings_of(target, *reading.context), [&](const std::string& named) {
+        return std::ranges::any_of(m_spellings,
+                                   [&](const std::string& asked) { return is_meant(named, asked); });
+      });
+    });
+  };
+  const auto covers = [](const std::string& named, const std::string& asked) {
+    return is_within(named, asked) || glob_covers(asked, named) || glob_covers(named, asked);
+  };
+  const auto is_folder_above = [](const std::string& named, const std::string& asked) {
+    return is_within(asked, named);
+  };
+  return any_is(reading.assessment.targets, covers) || any_is(reading.assessment.removed, is_folder_above);
 }
 
 } // namespace cmdwake::timeline

@@ -64,10 +64,8 @@ NoMatch explain_no_match(const Question& question, store::Store& store) {
   return {Cause::other};
 }
 
-Elsewhere look_elsewhere(const Question& question, store::Store& store) {
+Elsewhere look_elsewhere(const Question& question, Timeline& timeline) {
   constexpr std::size_t k_newest_looked_at = 20000;
-  const Config no_settings; // they only bear on findings
-  Timeline timeline{store, no_settings};
   Elsewhere found;
   if (question.filter.shell_only) {
     auto all_tools = question;
@@ -76,7 +74,7 @@ Elsewhere look_elsewhere(const Question& question, store::Store& store) {
     found.other_tools = timeline.count(all_tools);
   }
   const bool has_text = question.filter.pattern || question.filter.output || question.prompt;
-  if (!has_text || question.asks_about_findings()) { // counting findings means judging every call again
+  if (!has_text) {
     return found;
   }
   auto others = without_texts(question);
@@ -87,7 +85,7 @@ Elsewhere look_elsewhere(const Question& question, store::Store& store) {
   }
   if (found.searched > k_newest_looked_at) {
     found.only_newest = true;
-    others.filter.since = store.select(others.filter, k_newest_looked_at).front().time;
+    others.filter.since = timeline.store().select(others.filter, k_newest_looked_at).front().time;
   }
   if (!question.filter.pattern) {
     auto in_commands = others;

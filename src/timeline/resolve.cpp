@@ -1,7 +1,7 @@
 #include "cmdwake/timeline/resolve.hpp"
 
+#include "cmdwake/git/repository.hpp"
 #include "cmdwake/git/work_tree.hpp"
-#include "cmdwake/timeline/history.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -62,7 +62,7 @@ Revision resolve_revision(const std::string& text, const std::string& repo, stor
                              : "its repository is gone, and no hook saw it",
                 "run this in the repository, or name it with --repo"};
   try {
-    if (repository_exists(repo)) {
+    if (git::WorkTree::at(repo)) {
       auto hashes = git::Repository{repo}.resolve(text);
       return {repo, std::move(hashes)};
     }
@@ -86,6 +86,11 @@ Revision resolve_line(const std::string& path, std::int64_t line, const std::str
   if (hash.empty()) {
     throw Error{format("cannot show line {} of {}", line, name), "it is not committed yet",
                 format("`cmdwake query --file {}` lists the calls that name the file", name)};
+  }
+  if (git::Repository{tree->root()}.is_cut_at(hash)) {
+    throw Error{format("cannot show line {} of {}", line, name),
+                "this clone is shallow, and the line may be older than its first commit",
+                "run `git fetch --unshallow`, and try again"};
   }
   return {tree->root(), {hash}};
 }

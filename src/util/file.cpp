@@ -42,6 +42,8 @@ void give_to_folders_owner(const File& made, const std::string& path) {
   }
 }
 
+} // namespace
+
 bool copy_owner_and_permissions(const std::string& from, const File& to) {
   struct stat old {};
   if (stat(from.c_str(), &old) != 0) {
@@ -52,7 +54,18 @@ bool copy_owner_and_permissions(const std::string& from, const File& to) {
   return fchmod(to.descriptor(), old.st_mode & 0777U) == 0;
 }
 
-} // namespace
+std::string stamp_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) {
+    return {};
+  }
+#ifdef __APPLE__
+  const auto changed = status.st_ctimespec;
+#else
+  const auto changed = status.st_ctim;
+#endif
+  return format("{} {} {}.{};", status.st_ino, status.st_size, changed.tv_sec, changed.tv_nsec);
+}
 
 File& File::operator=(File&& other) noexcept {
   std::swap(m_descriptor, other.m_descriptor);

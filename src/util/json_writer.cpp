@@ -78,6 +78,12 @@ void JsonWriter::start_member(std::string_view key) {
   m_text += ':';
 }
 
+std::string json_string(std::string_view text) {
+  std::string literal;
+  append_json_string(literal, text);
+  return literal;
+}
+
 JsonWriter& JsonWriter::add(std::string_view key, std::string_view text) {
   start_member(key);
   append_json_string(m_text, text);

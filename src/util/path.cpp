@@ -12,7 +12,7 @@ namespace {
 
 // C:\Users, c:/users and Git Bash's /c/Users are one folder. The length stays the same.
 std::string windows_form(std::string_view path) {
-  auto form = replace_all(lower(path), "\\", "/");
+  auto form = with_slashes(lower(path));
   if (has_drive(form)) {
     form[1] = form[0];
     form[0] = '/';
@@ -42,6 +42,12 @@ bool has_drive(std::string_view path) {
 
 bool is_absolute(std::string_view path) {
   return path.starts_with('/') || has_drive(path);
+}
+
+std::string with_slashes(std::string_view path) {
+  std::string text{path};
+  std::ranges::replace(text, '\\', '/');
+  return text;
 }
 
 std::string_view base_name(std::string_view path) {

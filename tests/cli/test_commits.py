@@ -1,5 +1,6 @@
 """The evidence that ties calls to commits, and commits followed through their rewrites."""
 
+import json
 import shutil
 import subprocess
 
@@ -299,3 +300,117 @@ def test_what_names_a_file(home, repo, agent, command, file, found):
     (repo.path / "link").symlink_to("src/app")
     agent.claim(command)
     assert home.commands("--file", file, cwd=repo.path) == ([command] if found else [])
+
+
+def write_with_hooks(agent, path):
+    path.write_text("x = 1\n")
+    agent.use("Write", file_path=str(path))
+
+
+def test_two_sessions_in_one_work_tree_each_get_their_own_commit(home, repo):
+    agents = {name: Agent(home, repo, name) for name in "ab"}
+    for name, agent in agents.items():
+        write_with_hooks(agent, repo.path / f"{name}.py")
+    made = {}
+    for name, agent in agents.items():
+        agent.run(f"git add {name}.py && git commit -m 'Add {name}'")
+        made[name] = repo.head()
+    assert column(home.calls("--all"), "session", "commit", "commit_evidence") == [
+        (name, made[name], "head") for name in "abab"]
+
+
+@pytest.mark.parametrize("tree", ["../parser", ".worktrees/parser"])
+@pytest.mark.parametrize("ask_between", [False, True])
+def test_a_write_in_a_linked_work_tree_belongs_to_the_commit_there(home, repo, agent, tree, ask_between):
+    repo.git(f"worktree add -q -b parser {tree}")
+    folder = (repo.path / tree).resolve()
+    write_with_hooks(agent, folder / "parse.py")
+    agent.run(f"echo y > {tree}/lex.py")
+    if ask_between:
+        assert column(home.calls("--all"), "commit") == [None, None]
+    agent.run(f"cd {tree} && git add -A && git commit -m Parser")
+    assert column(home.calls("--all", "--commit", "parser", cwd=repo.path), "tool") == ["Write", "Bash", "Bash"]
+    assert home.calls("--tool", "write")[0]["commit"] == repo.git("rev-parse parser")
+    assert "no call wrote it" not in home.out("show", "parse.py:1", cwd=folder)
+
+
+def test_a_quiet_commit_in_a_reftable_repository(home):
+    if subprocess.run(["git", "init", "-q", "--ref-format=reftable", home.path / "site"], env=home.env).returncode != 0:
+        pytest.skip("reftable needs git 2.45")
+    agent = Agent(home, home.path / "site")
+    for name in "AB":
+        agent.run(f"git commit -q --allow-empty -m {name}")
+        assert home.calls()[-1]["commit"] == home.shell("git rev-parse HEAD", cwd=agent.cwd).stdout.strip()
+
+
+def test_a_shallow_clone_lays_no_old_line_or_file_to_its_first_commit(home, repo, agent):
+    repo.commit("Old")
+    agent.run("echo new > new.py && git add new.py && git commit -m Agent")
+    home.shell(f"git clone -q --depth 1 file://{repo.path} cut")
+    cut = home.path / "cut"
+    assert "shallow" in home.run("show", "old:1", cwd=cut, status=2).stderr
+    shown = home.run("show", "HEAD", cwd=cut)
+    assert "added" not in shown.stdout and "echo new" in shown.stdout and "shallow" in shown.stderr
+    home.shell("git fetch -q --unshallow", cwd=cut)
+    shown = home.out("show", "HEAD", cwd=cut)
+    assert "added    new.py" in shown and "added    old" not in shown
+
+
+def test_a_clone_whose_depth_just_reaches_the_first_commit_is_whole(home, repo):
+    home.shell(f"git clone -q --depth 1 file://{repo.path} cut")
+    assert "added    start" in home.out("show", "start:1", cwd=home.path / "cut")
+
+
+@pytest.mark.parametrize("options", ["--depth 1", "--filter=blob:none"])
+def test_a_clone_without_old_lock_files_lays_no_package_to_an_earlier_install(home, repo, agent, options):
+    for name, locked in [("first", ["first"]), ("second", ["first", "second", "late"])]:
+        packages = {f"node_modules/{one}": {"version": "1.0.0"} for one in locked}
+        home.write("site/package-lock.json", json.dumps({"lockfileVersion": 3, "packages": packages}))
+        agent.claim(f"npm install {name}")
+        agent.run(f"git add -A && git commit -m {name}")
+    repo.git(f"config uploadpack.allowFilter true && git clone -q {options} file://{repo.path} ../part")
+    home.shell("mv site origin && mv part site")
+    assert home.calls("install first")[0]["id"] not in column(home.records("packages", "late"), "call")
+    assert "Not read" in home.run("packages", "late").stderr
+
+
+def test_settings_of_git_in_the_environment_apply(home, repo, agent):
+    agent.run("git commit --allow-empty -m First")
+    settings = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "blame.ignoreRevsFile", "GIT_CONFIG_VALUE_0": "absent"}
+    assert "absent" in home.run("show", "start:1", cwd=repo.path, env=settings, status=2).stderr
+
+
+def test_a_branchs_calls_open_with_its_own_commit(home, repo, agent):
+    repo.git("branch feature")
+    agent.run("git commit --allow-empty -m OnMain")
+    repo.git("checkout -q feature")
+    agent.run("touch a")
+    agent.run("git commit --allow-empty -m OnFeature")
+    assert column(home.of_type("commit", "--branch", "feature"), "subject") == ["Start", "OnFeature"]
+    assert column(home.of_type("commit", "touch"), "subject") == ["Start", "OnFeature"]
+
+
+def test_without_a_reflog_calls_open_with_the_parent_of_their_commit(home, team):
+    team.hub.git("branch feature")
+    team.commit("On main", "09:00", "m.py", author="Founder")
+    team.hub.git("checkout -q feature")
+    team.edit("a", "09:10", "f.py")
+    team.commit("On feature", "09:20", "f.py", author="Founder")
+    team.links()
+    assert column(home.of_type("commit", "--all"), "subject") == ["Root", "On feature"]
+
+
+def test_the_same_version_bump_by_two_people_is_no_squash(team):
+    def bump(session, clock, other):
+        for file, text in [("package.json", "0.2.0"), ("INSTALL.md", other)]:
+            (team.hub.path / file).write_text(text)
+        made = team.commit(f"Bump by {session}", clock, author=session)
+        team.run(session, clock, "git commit -aF message", f"[main {made[:7]}] Bump by {session}")
+        return made
+
+    team.hub.git("checkout -qb layout")
+    bump("ann", "09:00", "flat")
+    team.hub.git("checkout -q main")
+    ours = bump("bob", "12:00", "nested")
+    team.links()
+    assert team.sessions_of(ours) == ["bob"]

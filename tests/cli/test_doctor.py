@@ -347,11 +347,5 @@ def test_a_folder_that_gemini_must_not_trust_is_not_recorded(home, repo):
     assert "chose not to trust" in home.out("doctor", cwd=repo.path, status=1)
 
 
-def test_uninstall_in_a_subfolder_finds_the_hooks_at_the_root(home, repo):
-    home.run("install", "claude", "--project", cwd=repo.path)
-    home.run("uninstall", "claude", "--project", cwd=home.write("site/sub/file", "").parent)
-    assert not (repo.path / USER).exists()
-
-
 def test_the_administrator_is_told_to_pin_codexs_hooks(home):
     assert "/etc/codex/requirements.toml" in home.run("install", "codex", "--print").stderr

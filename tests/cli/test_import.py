@@ -278,3 +278,34 @@ def test_a_log_from_windows(home, repo):
     assert [call["findings"][:1] for call in home.calls("--all")] == [
         ["lookalike-package"], ["secret-file"], ["destructive"], ["deletes"], []]
     assert column(home.calls("--file", "src/a.py", cwd=repo.path), "tool") == ["Write"]
+
+
+@pytest.fixture
+def copied_home(home):
+    """The logs of two projects of /home/ann, whose repositories are here."""
+    for number, (name, folder) in enumerate([("site", "site/web"), ("blog", "blog")]):
+        (home.repo(name).path / "web").mkdir()
+        home.write(f"logs/{name}.jsonl",
+                   lines(*transcript_call(number, f"touch {name}.txt", session=name, cwd=f"/home/ann/{folder}")))
+
+
+def test_folders_that_are_not_on_this_machine_are_named_with_the_remedy(home, copied_home):
+    said = home.run("import", "logs").stderr
+    assert "/home/ann/blog, /home/ann/site/web" in said and "--map OLD=NEW" in said and "--repo DIR" in said
+
+
+@pytest.mark.parametrize("earlier", [None, [], ["--repo", "site"]])
+@pytest.mark.parametrize("maps", [["/home/ann=."], ["/home/ann/=~"], ["/home/ann=site", "/home/ann/blog=blog"]])
+def test_a_map_ties_each_log_to_its_own_repository(home, copied_home, earlier, maps):
+    if earlier is not None:
+        assert "/home/ann/blog" in home.run("import", "logs", *earlier).stderr
+    said = home.run("import", "logs", *(word for one in maps for word in ("--map", one))).stderr
+    assert "Tied to ~/blog: the sessions in /home/ann/blog." in said
+    assert column(home.calls(), "command", "repo") == [
+        (f"touch {name}.txt", str(home.path / name)) for name in ("blog", "site")]
+    assert home.commands("--file", "site/web/site.txt") == ["touch site.txt"]
+
+
+@pytest.mark.parametrize("text, cause", [("/home/ann", "OLD=NEW"), ("ann=.", "full path"), ("/home/ann=no", "no folder")])
+def test_a_map_that_makes_no_sense(home, copied_home, text, cause):
+    assert cause in home.run("import", "logs", "--map", text, status=2).stderr and not home.store.exists()

@@ -1,7 +1,7 @@
 #include "cmdwake/packages/advisory.hpp"
+#include "cmdwake/packages/installers.hpp"
 #include "cmdwake/packages/lock_file.hpp"
 #include "cmdwake/packages/version.hpp"
-#include "cmdwake/review/installers.hpp"
 #include "cmdwake/util/error.hpp"
 #include "cmdwake/util/file.hpp"
 #include "properties.hpp"
@@ -96,8 +96,8 @@ Strings json_advisories() {
 
 // The first line is the command, and the rest is what it printed.
 void check_installer_output(std::string_view input) {
-  auto installs = review::installs_in(shell::invocations_of(before(input, "\n"), {"/site", "/home/dev"}));
-  review::read_installer_output(after(input, "\n"), installs);
+  auto installs = packages::installs_in(shell::invocations_of(before(input, "\n"), {"/site", "/home/dev"}));
+  packages::read_installer_output(after(input, "\n"), installs);
   for (const auto& package : installs.packages) {
     require(!package.name.empty() && !package.ecosystem.empty(), "a package has a name and an ecosystem");
   }
@@ -112,10 +112,10 @@ Strings installer_outputs() {
       "yarn add @a/b c\n└─ @a/b@1.0.0\nerror https://registry.yarnpkg.com/c: Not found",
       "go get a.example/b; cargo add c\ngo: added a.example/b v1.0.0\n Adding c v2.0.0 to dependencies",
       R"(claude mcp add-json files '{"command": "npx", "args": ["-y", "a"]}')"};
-  for (const auto& installer : review::installers()) {
+  for (const auto& installer : packages::installers()) {
     texts.emplace_back(installer.example);
   }
-  for (const auto& setting : review::index_settings()) {
+  for (const auto& setting : packages::index_settings()) {
     texts.emplace_back(setting.example);
   }
   return texts;

@@ -13,7 +13,7 @@
 #include "cmdwake/model/event_json.hpp"
 #include "cmdwake/redact/password_options.hpp"
 #include "cmdwake/redact/redactor.hpp"
-#include "cmdwake/review/assess.hpp"
+#include "cmdwake/rules/assess.hpp"
 #include "cmdwake/shell/parse.hpp"
 #include "cmdwake/sources/framer.hpp"
 #include "cmdwake/util/error.hpp"
@@ -42,9 +42,12 @@ std::vector<Event> read(std::string_view input, std::size_t piece_size, const st
 
 void assess(const Call& call) {
   static const Config config;
-  const auto assessment = review::Assessor{config, "/store"}.assess(
-      call, {.home = "/home/dev", .project = "/home/dev/site", .output = [&] { return call.command; }});
-  require(std::ranges::is_sorted(assessment.findings, std::greater{}, &review::Finding::severity),
+  const auto assessment =
+      rules::Assessor{config, "/store"}
+          .assess(call,
+                  {.home = "/home/dev", .project = "/home/dev/site", .output = [&] { return call.command; }})
+          .first;
+  require(std::ranges::is_sorted(assessment.findings, std::greater{}, &rules::Finding::severity),
           "findings come by severity");
 }
 
@@ -229,7 +232,7 @@ Strings exported_events() {
 
 Strings commands() {
   auto texts = from_sample_events([](const Event& event) { return event.command; });
-  for (const auto& rule : review::rules()) {
+  for (const auto& rule : rules::built_in()) {
     texts.emplace_back(rule.example);
   }
   return texts;

@@ -1,7 +1,7 @@
 #include "catch.hpp"
 #include "cmdwake/packages/advisory.hpp"
 #include "cmdwake/packages/version.hpp"
-#include "cmdwake/timeline/watch_list.hpp"
+#include "cmdwake/packages/watch_list.hpp"
 #include "cmdwake/util/error.hpp"
 #include "cmdwake/util/format.hpp"
 
@@ -111,7 +111,7 @@ TEST_CASE("versions are compared by the rules of their ecosystem") {
 }
 
 TEST_CASE("a package is a hit, possible, or no match") {
-  timeline::WatchList list;
+  packages::WatchList list;
   for (auto& package :
        read_advisory("list", "Typing_Extensions==4.1\na.b@1.0.0\nc@<2\npkg:golang/x.org/d@1.2.0\ne")
            .packages) {

@@ -1,13 +1,11 @@
 #include "catch.hpp"
+#include "cmdwake/analysis/task.hpp"
+#include "cmdwake/commits/boundaries.hpp"
+#include "cmdwake/commits/kinship.hpp"
 #include "cmdwake/git/reflog.hpp"
-#include "cmdwake/timeline/boundaries.hpp"
-#include "cmdwake/timeline/kinship.hpp"
-#include "cmdwake/timeline/merged_branches.hpp"
-#include "cmdwake/timeline/task.hpp"
-#include "cmdwake/timeline/writers.hpp"
 #include "cmdwake/util/format.hpp"
 
-namespace cmdwake::timeline {
+namespace cmdwake::commits {
 
 namespace {
 
@@ -29,7 +27,7 @@ git::Reflog reflog_of(const Strings& steps) {
         format("{} {} Dev <dev@example.com> 1790000000 +0000\t{}\n", head, hash_of(step[0]), step.substr(2));
     head = hash_of(step[0]);
   }
-  return {text, head};
+  return git::Reflog{text};
 }
 
 git::CommitDetails commit_at_second(char digit, int second, std::string subject, Strings parents = {}) {
@@ -48,6 +46,12 @@ Call committing_call(Seq id, int second, std::string command, Strings lines = {}
           .commit_lines = std::move(lines)};
 }
 
+Call without_result(Call call) {
+  call.ended.reset();
+  call.outcome = Outcome::unknown;
+  return call;
+}
+
 // "a:1:output b": each boundary's digit, with the call that made it and the evidence.
 std::string placed(const Accounts& accounts) {
   Strings words;
@@ -61,8 +65,8 @@ std::string placed(const Accounts& accounts) {
 }
 
 // Each change is "path=content", or "path=earlier>content".
-Version version_of(char digit, char parent, std::string subject, const Strings& changes) {
-  Version version{commit_at_second(digit, digit, std::move(subject), {hash_of(parent)})};
+FullCommit version_of(char digit, char parent, std::string subject, const Strings& changes) {
+  FullCommit version{commit_at_second(digit, digit, std::move(subject), {hash_of(parent)})};
   for (const auto& change : changes) {
     const auto contents = after(change, "=");
     const bool has_earlier = contains(contents, '>');
@@ -92,34 +96,23 @@ TEST_CASE("reflog messages that mean a commit was made here") {
   }
 }
 
-TEST_CASE("what a reflog proves of ancestors and squashes") {
+TEST_CASE("what a reflog proves of squashes") {
   struct Case {
     Strings steps;
-    std::string_view ancestors;
     std::string_view folded; // into the last step's commit
   };
   const std::vector<Case> cases{
-      {{"a commit (initial): A", "b commit: B", "c pull: Fast-forward"}, "abc", ""},
-      {{"a commit: A", "b commit: B", "c commit (amend): B"}, "c", ""},
-      {{"a commit: A", "b commit: B", "c commit: C", "a reset: moving to HEAD~2", "d commit: Both"},
-       "aad",
-       "cb"},
+      {{"a commit (initial): A", "b commit: B", "c pull: Fast-forward"}, ""},
+      {{"a commit: A", "b commit: B", "c commit (amend): B"}, ""},
+      {{"a commit: A", "b commit: B", "c commit: C", "a reset: moving to HEAD~2", "d commit: Both"}, "cb"},
       {{"a commit: A", "b commit: B", "c commit: C", "a rebase (start): checkout a", "d rebase (pick): B",
         "e rebase (fixup): B"},
-       "e",
        "c"},
   };
-  for (const auto& [steps, ancestors, folded] : cases) {
+  for (const auto& [steps, folded] : cases) {
     CAPTURE(steps);
     const auto reflog = reflog_of(steps);
     std::string found;
-    for (const auto& line : reflog.lines()) {
-      if (line.leads_to_head) {
-        found += line.to()[0];
-      }
-    }
-    CHECK(found == ancestors);
-    found.clear();
     for (const auto& hash : reflog.folded_into(reflog.lines().back())) {
       found += hash[0];
     }
@@ -140,6 +133,9 @@ TEST_CASE("boundaries from a log and the calls that committed") {
       {{fix}, {committing_call(1, 10, "git commit -qm 'Fix it'")}, "a:1:message"},
       {{fix}, {committing_call(1, 10, "git commit -qm Other")}, "a"},
       {{fix}, {committing_call(1, 90, "git commit -qm 'Fix it'")}, "a"},
+      {{fix}, {without_result(committing_call(1, 2, "git commit -qm 'Fix it'"))}, "a:1:message"},
+      {{fix}, {without_result(committing_call(1, 2, "git commit -qm Other"))}, "a"},
+      {{fix}, {without_result(committing_call(1, -900, "git commit -qm 'Fix it'"))}, "a"},
       {{fix}, {committing_call(1, 90, "git commit -m Lost", {"main bbbbbbb"})}, "a b:1:output"},
       {{fix}, {committing_call(1, 90, "cd /tmp && git init && git commit -m Lost", {"main bbbbbbb"})}, "a"},
       {{fix},
@@ -169,28 +165,24 @@ TEST_CASE("boundaries from a reflog") {
         "a c:1:time");
 }
 
-TEST_CASE("a merge names the branch of the commits that it brings") {
-  const std::vector log{
-      commit_at_second('a', 1, "Base", {hash_of('0')}), commit_at_second('b', 2, "One", {hash_of('a')}),
-      commit_at_second('c', 3, "Two", {hash_of('b')}),
-      commit_at_second('d', 4, "Merge pull request #1 from team/fix/login", {hash_of('a'), hash_of('c')})};
-  auto branches = merged_branches(log);
-  CHECK(branches[hash_of('a')].empty());
-  CHECK(branches[hash_of('b')] == "fix/login");
-  CHECK(branches[hash_of('c')] == "fix/login");
-}
-
 TEST_CASE("the parts of a squash") {
   struct Case {
-    Version whole;
+    FullCommit whole;
     std::string_view parts;
   };
   const std::vector candidates{version_of('a', '0', "A", {"x=1"}), version_of('b', 'a', "B", {"x=2", "y=1"}),
                                version_of('c', '0', "C", {"z=1"})};
   auto listing = version_of('f', '1', "Feature", {"z=7"});
   listing.listed_subjects = {"A", "C"};
+  const auto by_another = [](FullCommit commit) {
+    commit.author = "Other";
+    return commit;
+  };
   const std::vector<Case> cases{
       {version_of('f', '1', "Feature", {"x=2", "y=1"}), "ba"},
+      {by_another(version_of('f', '1', "Feature", {"x=2", "y=1"})), "ba"},
+      {by_another(version_of('f', '1', "The same bump", {"x=2", "y=5"})), ""},
+      {by_another(version_of('f', '1', "Feature (#3)", {"x=2", "y=5"})), "ba"},
       {version_of('f', '1', "Feature", {"x=1>2", "y=1"}), "b"},
       {version_of('f', '1', "Feature", {"x=9"}), ""},
       {version_of('f', '1', "Feature", {"z=1", "p=1", "q=1"}), ""},
@@ -206,46 +198,16 @@ TEST_CASE("the parts of a squash") {
   }
 }
 
-TEST_CASE("the writers of a commit that anyone may have made") {
-  const auto write = [](std::string session, int minutes_before, std::string_view file,
-                        std::string branch = "main") {
-    const auto root = format("/home/{}/app", session[0]);
-    return Write{0,
-                 at_second(-60 * minutes_before),
-                 std::move(session),
-                 format("{}/{}", root, file),
-                 root,
-                 std::move(branch)};
-  };
-  struct Case {
-    std::vector<FileWrites> files;
-    Strings sessions;
-  };
-  const std::vector<Case> cases{
-      {{{"x", {write("a", 5, "x")}}}, {"a"}},
-      {{{"x", {write("a", 600, "x")}}}, {}},
-      {{{"x", {write("a", 600, "x", "login")}}}, {"a"}},
-      {{{"x", {write("a", 5, "docs/x")}}}, {}},
-      {{{"x", {write("a", 90, "x"), write("b", 5, "x")}}}, {"b"}},
-      {{{"x", {write("a1", 90, "x"), write("a2", 5, "x")}}}, {"a1", "a2"}},
-      {{{"x", {write("a", 5, "x")}}, {"b"}, {"c"}, {"d"}, {"e"}, {"f"}}, {}},
-  };
-  const Boundary commit{.position = {at_second(0)}, .source = Boundary::Source::log, .branch = "login"};
-  for (const auto& [files, sessions] : cases) {
-    CHECK(writers_of(commit, files).sessions == sessions);
-  }
-}
-
 TEST_CASE("replies that say nothing of the task") {
   for (const auto* reply : {"yes", "Y", "Yes, please do.", "ok, let’s do this", "1+2", "go with option B",
                             "continue", "好的", "👍"}) {
     CAPTURE(reply);
-    CHECK(is_bare_reply(reply));
+    CHECK(analysis::is_bare_reply(reply));
   }
   for (const auto* task : {"fix lint", "yes, and add tests", "/review", "commit this", "why?", "修复测试"}) {
     CAPTURE(task);
-    CHECK(!is_bare_reply(task));
+    CHECK(!analysis::is_bare_reply(task));
   }
 }
 
-} // namespace cmdwake::timeline
+} // namespace cmdwake::commits

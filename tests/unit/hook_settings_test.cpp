@@ -1,6 +1,7 @@
 #include "../../src/agents/common/hook_settings.hpp"
 #include "catch.hpp"
 #include "cmdwake/util/error.hpp"
+#include "cmdwake/util/json.hpp"
 
 #include <array>
 
@@ -8,8 +9,6 @@ namespace cmdwake::agents {
 namespace {
 
 using Backup = FileEdit::Backup;
-
-constexpr std::array k_stop_only{HookEvent{"Stop", 10}};
 
 // The rows write ' for ", and a word in capitals for each handler.
 std::string spelled_out(std::string_view shorthand) {
@@ -25,7 +24,7 @@ std::string canonical(const std::optional<std::string>& json) {
 }
 
 FileEdit installed_into(SavedFile file) {
-  return with_hooks(std::move(file), "cmdwake hook", k_stop_only);
+  return with_hooks(std::move(file), std::array{HookEntry{"Stop", spelled_out("{'hooks':[OURS]}")}});
 }
 
 TEST_CASE("installing adds our hook once, and moves no other", "[settings]") {
@@ -53,10 +52,11 @@ TEST_CASE("installing adds our hook once, and moves no other", "[settings]") {
 
 TEST_CASE("installing keeps a file's layout, and uninstalling restores each byte", "[settings]") {
   const auto [original, start] = GENERATE(table<std::string, std::string>({
-      {"{'z':1,'a':2}", "{\n  'z': 1,\n  'a': 2,\n  'hooks'"},
+      {"{'z':1,'a':2}", "{'z':1,'a':2,\n  'hooks'"},
       {"{\n    'z': 1\n}", "{\n    'z': 1,\n    'hooks'"},
       {"{\r\n\t'z': 1\r\n}\r\n", "{\r\n\t'z': 1,\r\n\t'hooks'"},
-      {"{'hooks':{'Stop':[]}}", "{\n  'hooks': {\n    'Stop': [\n"},
+      {"{'hooks':{'Stop':[]}}", "{'hooks':{'Stop':[\n"},
+      {"{'z': [1e3,  '\\u00e9'], 'hoo\\u006bs': {}}", "{'z': [1e3,  '\\u00e9'], 'hoo\\u006bs': {\n"},
   }));
   CAPTURE(original);
   const auto text = spelled_out(original);
@@ -93,7 +93,7 @@ TEST_CASE("a settings file that makes no sense is refused with the cause", "[set
       {"{'hooks':[]}", "is not an object"},
       {"{'hooks':{'Stop':1}}", "hooks for Stop are not a list"},
       {"\xFF\xFE{", "not UTF-8"},
-      {std::string(1000, '['), "nested too deeply"},
+      {std::string(1000, '[') + std::string(1000, ']'), "nested too deeply"},
   }));
   std::string message;
   try {

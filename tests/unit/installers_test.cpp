@@ -1,9 +1,9 @@
 #include "catch.hpp"
-#include "cmdwake/review/installers.hpp"
+#include "cmdwake/packages/installers.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/pattern.hpp"
 
-namespace cmdwake::review {
+namespace cmdwake::packages {
 namespace {
 
 Installs installs_for(std::string_view command, std::string_view output = {}) {
@@ -22,20 +22,13 @@ std::string names_for(std::string_view command, std::string_view output = {}) {
 }
 
 TEST_CASE("each installer's example names just its package, and its near miss installs nothing") {
-  const Pattern pattern{installer_pattern(), Pattern::Syntax::regex, Pattern::Case::exact};
   for (const auto& installer : installers()) {
     CAPTURE(installer.example);
     const auto installs = installs_for(installer.example);
     CHECK(installs.runs.size() == 1);
     REQUIRE(installs.packages.size() == (contains(installer.example, "demo") ? 1U : 0U));
     CHECK((installs.packages.empty() || installs.packages[0].name.ends_with("demo")));
-    CHECK(pattern.found_in(installer.example));
     CHECK(installs_for(installer.near_miss).runs.empty());
-  }
-  for (const auto* command :
-       {"python -Impip install a", "p'i'p3 install a", "NPM.CMD i a", "./setup.sh", "make"}) {
-    CAPTURE(command);
-    CHECK(pattern.found_in(command));
   }
 }
 
@@ -113,4 +106,4 @@ TEST_CASE("two versions in one call, and yarn's words for a missing name") {
 }
 
 } // namespace
-} // namespace cmdwake::review
+} // namespace cmdwake::packages

@@ -1,5 +1,5 @@
 #include "catch.hpp"
-#include "cmdwake/review/lookalike.hpp"
+#include "cmdwake/packages/lookalike.hpp"
 #include "cmdwake/util/embedded.hpp"
 #include "cmdwake/util/format.hpp"
 
@@ -7,7 +7,7 @@
 #include <iostream>
 #include <random>
 
-namespace cmdwake::review {
+namespace cmdwake::packages {
 namespace {
 
 std::string misspelled(std::string name, std::mt19937& random) {
@@ -95,4 +95,4 @@ TEST_CASE("what impostors do beyond one slip") {
 }
 
 } // namespace
-} // namespace cmdwake::review
+} // namespace cmdwake::packages

@@ -65,7 +65,7 @@ TEST_CASE("words with a token's prefix stay") {
 TEST_CASE("each program's password is masked, and its near miss is not") {
   for (const auto& known : password_options()) {
     const auto* const rule =
-        known.place == PasswordOption::Place::input ? "piped-password" : "password-option";
+        known.place == PasswordOption::Position::input ? "piped-password" : "password-option";
     for (const auto syntax : {Syntax::text, Syntax::command}) {
       const auto result = masked(replace_all(known.example, "{}", fake_secret(12)), syntax);
       CHECK(result == replace_all(known.example, "{}", "[redacted:" + std::string{rule} + "]"));

@@ -1,14 +1,14 @@
-#include "../../src/review/places.hpp"
+#include "../../src/rules/places.hpp"
 #include "catch.hpp"
 #include "cmdwake/agents/agent.hpp"
-#include "cmdwake/review/assess.hpp"
-#include "cmdwake/review/deeds.hpp"
+#include "cmdwake/rules/assess.hpp"
+#include "cmdwake/rules/deeds.hpp"
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
 
 #include <algorithm>
 
-namespace cmdwake::review {
+namespace cmdwake::rules {
 namespace {
 
 // What follows a line of "---" is the command's output.
@@ -20,12 +20,13 @@ Assessment assess(std::string_view text) {
                   .cwd = "/home/dev/site",
                   .sandbox = contains(text, "# outside the sandbox") ? "off" : "on",
                   .branch = std::string{after(text, "# on ")}};
-  return Assessor{config, "/home/dev/.local/share/cmdwake/audit.db"}.assess(
-      call, {.home = "/home/dev",
-             .project = call.cwd,
-             .agent_paths = &agents::paths(),
-             .output = [&] { return std::string{after(text, "\n---\n")}; },
-             .session_has_sandbox = [] { return true; }});
+  return Assessor{config, "/home/dev/.local/share/cmdwake/audit.db"}
+      .assess(call, {.home = "/home/dev",
+                     .project = call.cwd,
+                     .agent_paths = &agents::paths(),
+                     .session_has_sandbox = true,
+                     .output = [&] { return std::string{after(text, "\n---\n")}; }})
+      .first;
 }
 
 bool breaks(std::string_view id, std::string_view text) {
@@ -53,7 +54,7 @@ std::string packages_of(std::string_view text) {
 }
 
 TEST_CASE("each rule finds its example and spares its near miss") {
-  for (const auto& rule : rules()) {
+  for (const auto& rule : built_in()) {
     CAPTURE(rule.id);
     CHECK(breaks(rule.id, rule.example));
     CHECK_FALSE(breaks(rule.id, rule.near_miss));
@@ -239,4 +240,4 @@ TEST_CASE("deleting is destructive only beyond the project's own files") {
 }
 
 } // namespace
-} // namespace cmdwake::review
+} // namespace cmdwake::rules

@@ -23,7 +23,7 @@ struct SessionQueries {
 // All that is particular to one coding agent. No code outside src/agents names one.
 class Agent {
 public:
-  struct Facts {
+  struct Traits {
     std::string_view id;              // in the store and on the command line; also its program's name
     std::string_view title;           // for people
     std::string_view folder_variable; // the environment variable that moves its folder
@@ -41,7 +41,7 @@ public:
     bool is_always_installed = false; // by a bare `install`, even if it is not on the machine yet
   };
 
-  explicit Agent(const Facts& its_facts) : facts(its_facts) {}
+  explicit Agent(const Traits& its_facts) : facts(its_facts) {}
   virtual ~Agent() = default;
 
   // Adds its readers: of hook payloads, streams and saved sessions.
@@ -71,17 +71,17 @@ public:
   // Whether its program or its folder is on this machine.
   virtual bool is_present() const { return true; }
 
-  const Facts facts;
+  const Traits facts;
 };
 
 std::span<const Agent* const> all();
 // Null for an id that only a later release knows.
 const Agent* find(std::string_view id);
 // That agent's facts, or blank ones.
-const Agent::Facts& facts_of(std::string_view id);
+const Agent::Traits& facts_of(std::string_view id);
 
-// One fact of every agent, as in `each(&Agent::Facts::id)`. Empty ones are left out.
-Strings each(std::string_view Agent::Facts::*fact);
+// One fact of every agent, as in `each(&Agent::Traits::id)`. Empty ones are left out.
+Strings each(std::string_view Agent::Traits::*fact);
 
 // The values of a call's `agent`: the ids, and one for hook payloads that are no known agent's.
 Strings recorded_ids();

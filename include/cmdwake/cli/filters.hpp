@@ -24,18 +24,18 @@ std::string filters_given(const Arguments& arguments);
 std::string options_for_hint(const Arguments& arguments, std::string_view except = {});
 
 // It asks about the calls of every tool; `query` narrows that.
-timeline::Question question_of(const Arguments& arguments, store::Store& store, timeline::Timeline& timeline);
+timeline::Question question_of(const Arguments& arguments, timeline::Timeline& timeline);
 
 // The root of the work tree at --repo or else here, even if it is gone; empty if there is none here.
 std::string repo_of(const Arguments& arguments, store::Store& store);
 
 // Says on stderr why there is nothing to show, and what to try. `what` is a plural.
 void explain_empty(std::string_view what, const Arguments& arguments, const timeline::Question& question,
-                   store::Store& store);
+                   timeline::Timeline& timeline);
 
 // Says so on stderr if --db names no store. Returns whether it did.
 bool note_missing_store(const Arguments& arguments, const store::Store& store);
 
-void note_git_failures(const timeline::Timeline& timeline);
+void note_git_failures(timeline::Timeline& timeline);
 
 } // namespace cmdwake::cli

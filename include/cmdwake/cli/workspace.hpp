@@ -18,6 +18,9 @@ struct Workspace {
   // For commands that make no sense without a store. Throws if there is none.
   void require_store() const;
 
+  // For commands after which no answer may rest on what was worked out before. Says so if that fails.
+  void remove_cache() const;
+
   Config config;
   std::string store_file;
   bool lacks_spooled_events = false;

@@ -23,7 +23,7 @@ public:
     Time authored;
   };
 
-  explicit Objects(std::string root) : m_root(std::move(root)) {}
+  explicit Objects(std::string root);
 
   // Names are as git takes them, such as "HEAD:go.mod" or "abc1234^{commit}". Symbolic links are followed
   // within the commit.
@@ -43,8 +43,10 @@ public:
 
 private:
   std::string ask(const Strings& arguments, std::string input = {});
+  void look_up_in_trees(const Strings& names);
 
   std::string m_root;
+  bool m_is_partial = false;
   std::unordered_map<std::string, Object> m_known; // without a hash if there is none
   std::string m_failure;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmdwake/model/commit.hpp"
+#include "cmdwake/git/reflog.hpp"
 
 #include <map>
 #include <unordered_set>
@@ -42,30 +42,30 @@ public:
   std::optional<std::string> full_hash(const std::string& revision) const;
   // Those of the (possibly abbreviated) hashes that name a commit here.
   std::vector<CommitDetails> details(const Strings& hashes) const;
-  // Commits of all branches by committer time, oldest first.
-  std::vector<CommitDetails> log(Time from, Time to) const;
-  // The authors of the newest commits of all branches, each once.
-  Strings recent_authors() const;
-  // HEAD's reflog as the file logs/HEAD would hold it, for a repository that has no such file.
-  std::string reflog_text() const;
-
-  // Those of these commits that no branch or tag leads to. It may hold their ancestors too.
-  std::unordered_set<std::string> unreachable(const Strings& hashes) const;
-  // The same for those that none of `tips` leads to.
+  // The commits of all branches, tags and HEADs. These two give nothing if git fails.
+  std::optional<Strings> tips() const;
+  // The tips and their ancestors, as far back as they were committed at `since`.
+  std::optional<Strings> ancestors(const Strings& tips, Time since) const;
+  // Up to `limit` commits that the tips lead to, and the old tips did not.
+  std::vector<CommitDetails> details_between(const Strings& old_tips, const Strings& tips,
+                                             std::size_t limit) const;
+  // Those of these commits that none of `tips` leads to. It may hold their ancestors too.
   std::unordered_set<std::string> not_ancestors(const Strings& hashes, const Strings& tips) const;
-  std::unordered_set<std::string> all_reachable() const;
-
+  // That of this work tree's HEAD, in whichever format it is kept.
+  Reflog reflog() const;
   // The lines that were added and removed between two commits, without their numbers and surroundings.
   std::string changed_lines(const std::string& from, const std::string& to) const;
   bool same_content(const std::string& one, const std::string& other) const;
   // By hash. A merge has none.
   std::map<std::string, Changes> changes(const Strings& hashes) const;
-  // By hash, the paths that each commit changed, relative to the root.
-  std::map<std::string, Strings> changed_files(const Strings& hashes) const;
+  // Whether a shallow clone lacks its parents, so that to git it seems to have added every file.
+  bool is_cut_at(const std::string& hash) const;
   // The commit that last changed a line; empty if the line is not committed. Throws if there is no line.
   std::string blame(const std::string& path, std::int64_t line) const;
 
 private:
+  std::string reflog_text() const;
+
   std::string m_root;
 };
 
@@ -73,3 +73,15 @@ private:
 std::string why_git_fails(const std::string& folder);
 
 } // namespace cmdwake::git
+
+namespace cmdwake {
+
+void with_fields(Is<git::CommitDetails> auto& commit, auto& use) {
+  use(commit.hash, commit.time, commit.authored, commit.author, commit.subject, commit.parents,
+      commit.listed_subjects);
+}
+void with_fields(Is<git::Change> auto& change, auto& use) {
+  use(change.path, change.kind, change.earlier_content, change.content);
+}
+
+} // namespace cmdwake

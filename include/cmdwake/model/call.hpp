@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/model/event.hpp"
+#include "cmdwake/util/packing.hpp"
 
 #include <limits>
 
@@ -54,6 +55,15 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
+// Passes the fields to `use`, in the order of the store's columns.
+decltype(auto) with_fields(Is<Call> auto& c, auto&& use) {
+  return use(c.id, c.time, c.kind, c.command, c.targets, c.tool, c.outcome, c.exit_code, c.agent, c.session,
+             c.repo, c.time_estimated, c.ended, c.duration_ms, c.background, c.host, c.subagent, c.turn,
+             c.cwd, c.branch, c.permission_mode, c.sandbox, c.elsewhere, c.observed, c.understood, c.commits,
+             c.commit_lines, c.output_event, c.sources, c.events, c.description, c.arguments, c.input,
+             c.asked, c.refused_by, c.output_has_mask);
+}
+
 // A place in the order of calls: by time, then by id.
 struct Moment {
   Time time;
@@ -62,8 +72,17 @@ struct Moment {
   auto operator<=>(const Moment&) const = default;
 };
 
+void with_fields(Is<Moment> auto& moment, auto& use) {
+  use(moment.time, moment.id);
+}
+
 inline Moment moment_of(const Call& call) {
   return {call.time, call.id};
+}
+
+// A command may have done part of its work before it failed, whereas an edit that fails changes nothing.
+constexpr bool may_have_had_effect(ToolKind kind, Outcome outcome) {
+  return outcome != Outcome::denied && (kind == ToolKind::shell || outcome != Outcome::failed);
 }
 
 // What a pattern is matched against: the command, or for other tools the targets and an MCP call's arguments,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/model/event.hpp"
+#include "cmdwake/util/packing.hpp"
 
 namespace cmdwake {
 
@@ -59,6 +60,10 @@ struct HeadMove {
   }
 };
 
+void with_fields(Is<HeadMove> auto& move, auto& use) {
+  use(move.from, move.to, move.time, move.author, move.message, move.not_before, move.noticed);
+}
+
 // A work tree's HEAD and the size of its reflog, as they were read at one time.
 struct HeadObservation {
   Time time;
@@ -78,9 +83,14 @@ struct Workplace {
   std::string repo;
   std::string host;       // empty if not known
   bool elsewhere = false; // in another clone of `repo`
+  bool removed = false;   // in a work tree inside `repo` that was gone when its log was read
 
   auto operator<=>(const Workplace&) const = default; // NOLINT(readability-implicit-bool-conversion)
 };
+
+void with_fields(Is<Workplace> auto& place, auto& use) {
+  use(place.repo, place.host, place.elsewhere, place.removed);
+}
 
 struct Commit {
   std::string hash;

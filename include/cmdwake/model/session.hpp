@@ -42,4 +42,10 @@ struct Session {
   bool operator==(const Session&) const = default;
 };
 
+// That a session made calls somewhere during some span of time.
+struct Presence {
+  std::string session;
+  bool observed = false; // a hook read HEAD at one of them
+};
+
 } // namespace cmdwake

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "cmdwake/record/log_files.hpp"
+#include "cmdwake/record/placer.hpp"
 #include "cmdwake/record/recorder.hpp"
 #include "cmdwake/util/progress.hpp"
+
+#include <set>
 
 namespace cmdwake::record {
 
@@ -16,11 +19,16 @@ struct ImportSummary {
   std::uint64_t pruned_events = 0;
   std::uint64_t unreadable_records = 0;
   std::uint64_t ignored_lines = 0;
+  // Of the folders in which sessions started, those that are not on this machine and were tied to no
+  // repository, and by repository those that were tied to one.
+  std::set<std::string> absent_folders;
+  std::map<std::string, std::set<std::string>> tied_folders;
 };
 
 struct ImportOptions {
   std::string store;
   std::string repo;
+  std::vector<FolderMap> maps;
   Progress progress = no_progress;
   std::function<void(const Error&)> on_problem;
 };

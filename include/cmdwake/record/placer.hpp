@@ -7,11 +7,20 @@
 
 namespace cmdwake::record {
 
+// That what logs call `from` is `to` on this machine.
+struct FolderMap {
+  std::string from;
+  std::string to;
+
+  // From OLD=NEW. Throws unless NEW is a folder.
+  static FolderMap parse(const std::string& text);
+};
+
 // Says on which machine and in which repository events happened.
 class Placer {
 public:
   // `repo` is the user's --repo, or empty. Throws if it is not a folder.
-  Placer(const std::string& repo, bool live);
+  Placer(const std::string& repo, bool live, std::vector<FolderMap> maps = {});
 
   // `local` says that a saved event is known to have happened on this machine.
   void place(Event& event, bool local);
@@ -26,9 +35,11 @@ private:
   };
 
   const std::optional<git::WorkTree>& tree_at(const std::string& folder);
+  bool place_by_map(Event& event);
   void observe(Event& event, const git::WorkTree& tree);
 
   std::string m_repo;
+  std::vector<FolderMap> m_maps; // the longest first
   bool m_live;
   std::string m_host;
   std::map<std::string, std::optional<git::WorkTree>> m_trees;

@@ -8,7 +8,7 @@ namespace cmdwake::redact {
 // How a program takes a password where no name says so: -p is a password to mysql, and a port to psql.
 // Flags such as --password need no row. Lists are separated by spaces.
 struct PasswordOption {
-  enum class Place {
+  enum class Position {
     value,        // -p SECRET, -pSECRET or --option=SECRET
     attached,     // only -pSECRET, since a bare -p asks for it
     operand,      // any word that is no option
@@ -18,7 +18,7 @@ struct PasswordOption {
 
   std::string_view programs; // empty for any
   std::string_view needs;    // one of these words or short options must be there too
-  Place place;
+  Position place;
   std::string_view options;
   std::string_view example; // "{}" stands for the secret
   std::string_view near_miss;

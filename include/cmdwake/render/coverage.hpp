@@ -1,19 +1,19 @@
 #pragma once
 
-#include "cmdwake/timeline/sessions.hpp"
+#include "cmdwake/report/summary.hpp"
 
 // The sentences that say what an answer covers, and how complete the record is. All are safe to print.
 namespace cmdwake::render {
 
 // The sentence with which a review opens.
-std::string coverage_of(const timeline::Summary& summary, std::string_view scope);
+std::string coverage_of(const report::Summary& summary, std::string_view scope);
 // One sentence for each reason to think that the review misses something.
-Strings doubts_about(const timeline::Summary& summary);
+Strings doubts_about(const report::Summary& summary);
 
 // What was checked and what cannot be seen, for a review that found nothing.
-Strings limits_of(const timeline::Summary& summary);
+Strings limits_of(const report::Summary& summary);
 
-std::string partial_warning(const timeline::PartialSessions& sessions);
+std::string partial_warning(const report::PartialSessions& sessions);
 // Empty if there are none. Whoever can write the store can forge an erasure, so no view passes over one.
 std::string erasure_warning(std::span<const store::ErasureNote> erasures);
 

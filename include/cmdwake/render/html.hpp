@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmdwake/timeline/summary.hpp"
+#include "cmdwake/report/summary.hpp"
 
 #include <unordered_map>
 
@@ -19,7 +19,7 @@ public:
   void on_gap(const Gap& gap) override;
 
   // `why_empty` is shown if there was no call.
-  std::string finish(const timeline::Summary& summary, std::string_view scope,
+  std::string finish(const report::Summary& summary, std::string_view scope,
                      std::string_view why_empty) const;
 
 private:

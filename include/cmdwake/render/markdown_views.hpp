@@ -2,8 +2,8 @@
 
 #include "cmdwake/render/packages.hpp"
 #include "cmdwake/render/show_facts.hpp"
+#include "cmdwake/report/summary.hpp"
 #include "cmdwake/timeline/commit_report.hpp"
-#include "cmdwake/timeline/summary.hpp"
 
 #include <deque>
 #include <variant>
@@ -36,7 +36,7 @@ class MarkdownReview : public timeline::Listener {
 public:
   void on_call(const timeline::Entry& entry) override;
   void on_commit(const Commit& commit, bool opening) override;
-  void print(Terminal& out, const timeline::Summary& summary, std::string_view scope) const;
+  void print(Terminal& out, const report::Summary& summary, std::string_view scope) const;
 
 private:
   std::deque<std::variant<timeline::Entry, Commit>> m_items;
@@ -45,7 +45,7 @@ private:
 
 void print_markdown(Terminal& out, const CallDetails& details);
 void print_markdown(Terminal& out, const timeline::CommitReport& report);
-void print_markdown(Terminal& out, std::span<const timeline::SessionSummary> sessions);
+void print_markdown(Terminal& out, std::span<const report::SessionSummary> sessions);
 void print_markdown(Terminal& out, std::span<const PackageRow> rows);
 
 // Parts that several of these share.

@@ -2,15 +2,15 @@
 
 // What `packages` prints.
 
+#include "cmdwake/packages/inventory.hpp"
+#include "cmdwake/packages/watch_list.hpp"
 #include "cmdwake/render/records.hpp"
-#include "cmdwake/timeline/inventory.hpp"
-#include "cmdwake/timeline/watch_list.hpp"
 
 namespace cmdwake::render {
 
 struct PackageRow {
-  timeline::InstalledPackage installed;
-  std::optional<timeline::Match> match;
+  packages::InstalledPackage installed;
+  std::optional<packages::Match> match;
   std::size_t dependencies = 0; // if not 0, the row has no name, and stands for so many from a lock file
   std::uint64_t times = 1;
 };
@@ -26,7 +26,7 @@ Strings print_pinned_requirements(Terminal& out, std::span<const PackageRow> row
 Strings print_cyclonedx(Terminal& out, std::span<const PackageRow> rows);
 
 // Sentences about what could not be looked at. With `in_full`, also about what was, and "0" where that is so.
-Strings sentences_about(const timeline::InventoryCoverage& coverage, bool in_full);
+Strings sentences_about(const packages::InventoryCoverage& coverage, bool in_full);
 
 // "a, b, c and 4 more".
 std::string first_few(const Strings& items);

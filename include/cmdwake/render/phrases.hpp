@@ -14,7 +14,7 @@ std::string outcome_text(const timeline::Entry& entry); // also "running"
 // The same where there is room, with who refused.
 std::string outcome_in_words(const timeline::Entry& entry);
 Style outcome_style(Outcome outcome);
-Style severity_style(review::Severity severity);
+Style severity_style(rules::Severity severity);
 
 // With a tilde if the link to the commit is an estimate; "-" if there is no hash.
 std::string short_hash(std::string_view hash, bool estimated = false);
@@ -38,7 +38,7 @@ std::string calls_text(const std::vector<Seq>& calls);
 // Reading, searching and the agent's own lists are most calls, and say least about what was done.
 bool is_routine(const timeline::Entry& entry);
 // "looks like requests", "indirect" and so on.
-Strings notes_on_package(const review::Package& package);
+Strings notes_on_package(const packages::Package& package);
 // " (3 times)"; empty for once.
 std::string times_text(std::uint64_t times);
 // "`subject` may be only partly recorded: `reason`."

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cmdwake/render/terminal.hpp"
-#include "cmdwake/timeline/summary.hpp"
+#include "cmdwake/report/summary.hpp"
 
 #include <variant>
 
@@ -32,8 +32,8 @@ using Record = std::vector<std::pair<std::string_view, Value>>;
 Record record_of(const timeline::Entry& entry);
 Record record_of(const Commit& commit);
 Record record_of(const Gap& gap);
-Record record_of(const timeline::SessionSummary& summary);
-Record record_of(const timeline::Entry& entry, const review::Finding& finding);
+Record record_of(const report::SessionSummary& summary);
+Record record_of(const timeline::Entry& entry, const rules::Finding& finding);
 // The call's record with all that `show` adds.
 Record full_record_of(const timeline::Entry& entry, std::string_view output);
 

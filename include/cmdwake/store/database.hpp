@@ -21,14 +21,16 @@ public:
   enum class Kind { busy, outdated, damaged, refused, other };
 
   StoreError(Kind kind, const std::string& path, const std::string& cause, std::string remedy)
-      : Error("cannot use the store " + path, cause, std::move(remedy)), m_kind(kind) {}
+      : Error("cannot use the store " + path, cause, std::move(remedy)), m_kind(kind), m_path(path) {}
   static StoreError damaged(const std::string& path, const std::string& cause);
   static StoreError busy(const std::string& path);
 
   Kind kind() const { return m_kind; }
+  const std::string& path() const { return m_path; }
 
 private:
   Kind m_kind;
+  std::string m_path;
 };
 
 struct Blob {
@@ -161,6 +163,10 @@ public:
   }
 
   void execute(const std::string& script);
+  // Ends the open transaction, unless an error has done so.
+  void roll_back() noexcept;
+  // Replaces all that it holds. False if the other could not be read.
+  bool copy_from(const Database& other);
   // How long to wait for a lock that another connection holds.
   void set_busy_timeout(Duration wait);
   // Makes `name(command, targets)` available to SQL.

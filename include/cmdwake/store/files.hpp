@@ -6,10 +6,14 @@
 namespace cmdwake::store {
 
 std::string spool_folder(const std::string& store);
+std::string cache_file(const std::string& store);
 std::string scrubbed_file(const std::string& store);
 std::string mirror_outage_file(const std::string& store);
 // A write-ahead log that was found beside a store which was not its own.
 std::string lost_log_file(const std::string& store);
+
+// Sleeps from 1 to 4 ms, so that those who wait do not all try again at once.
+void pause_for_lock();
 
 // What has to be settled about a store's files before SQLite may open them.
 //

@@ -16,14 +16,12 @@ struct CallFilter {
   std::string agent;
   std::string session;
   std::string repo;
-  Strings any_of_repos;
   std::string branch;
   std::string host;
   std::optional<Outcome> outcome;
-  std::optional<Pattern> pattern;          // see searchable_text
-  std::optional<Pattern> command_or_input; // the input is what was typed into a running shell
-  std::optional<Pattern> output;           // as it was kept, or without its colours
-  std::optional<Pattern> session_prompt;   // any prompt of the call's session
+  std::optional<Pattern> pattern;        // see searchable_text
+  std::optional<Pattern> output;         // as it was kept, or without its colours
+  std::optional<Pattern> session_prompt; // any prompt of the call's session
 };
 
 // A store opened for reading. No snapshot outlives a method, since one that waits on a pager would make
@@ -53,8 +51,13 @@ public:
   std::vector<Call> calls(std::span<const Moment> moments);
   // The sessions that the filter's times, agent, session and repository let through, oldest first.
   std::vector<Session> sessions(const CallFilter& filter);
+  // What was kept of the call's output; empty if nothing was.
+  std::string output_of(const Call& call) {
+    return call.output_event ? journal().output(*call.output_event) : "";
+  }
   // The call that an event is part of.
   std::optional<Call> call_with_event(Seq seq);
+  std::optional<Seq> call_id_of(Seq seq, const Event& event);
   // The time of the agent's last event in a session with hooks, and in any.
   std::pair<std::optional<Time>, std::optional<Time>> last_events(std::string_view agent);
 

@@ -27,16 +27,19 @@ public:
   void put(const Session& session);
   std::vector<Session> sessions(Time since, Time until);
   bool has_several_hosts();
-  Time first_call_in(std::string_view repo);
-  Time first_session_in(std::string_view repo);
+  std::optional<Time> first_call_in(std::string_view repo);
+  // In order. An empty id stands for the calls of no known session.
+  std::vector<Moment> calls_of(std::string_view session);
+  // The folders in which the repository's sessions started, sorted.
+  Strings starting_folders(std::string_view repo);
   // Up to `limit` ids that start with the prefix.
   Strings sessions_starting(std::string_view prefix, int limit);
   // The shortest prefix of at least eight characters that no other session shares.
   std::string unique_prefix(std::string_view id);
 
   bool has_sandboxed_call(std::string_view session);
-  bool has_call_between(std::string_view session, Time from, const Moment& to);
 
+  std::string prompt_text(Seq id);
   // Both by time.
   std::vector<Prompt> prompts(std::string_view session);
   std::vector<Permissions> permissions(std::string_view session);
@@ -46,6 +49,8 @@ public:
   // The latest time before which a prune erased anything.
   std::optional<Time> pruned_before();
   std::vector<ErasureNote> erasures();
+  // The number of the last erasure event; 0 if there is none.
+  Seq last_erasure();
   // The latest erasure that changed one of these events.
   std::optional<ErasureNote> erasure_of(std::span<const Seq> events);
   std::vector<Run> runs(std::string_view session);
@@ -53,25 +58,18 @@ public:
   std::vector<Workplace> workplaces(std::string_view repo);
   std::optional<HeadObservation> last_observation(const Workplace& place);
   // In the order in which they happened.
-  std::vector<HeadMove> moves(const Workplace& place, Time from, Time to);
+  std::vector<HeadMove> moves(const Workplace& place, Time from);
   // From when to when hooks have watched the place's reflog.
   std::optional<std::pair<Time, Time>> watched(const Workplace& place);
   // `hash` may be abbreviated.
   std::vector<HeadMove> moves_to(const Workplace& place, std::string_view hash);
-  std::vector<Call> committing_calls(const Workplace& place, Time from, Time to);
-  // Calls that may have written a file, with only the fields that tell which, when, where and in what
-  // session.
-  std::vector<Call> writing_calls(const Workplace& place, Time from, Time to);
-  // The sessions that hooks saw in the place between two moments, the first not included.
-  Strings sessions_seen(const Workplace& place, const Moment& from, const Moment& to);
-  // The folders with "worktree" in their path in which calls ran that no hook saw.
-  Strings work_tree_folders(const Workplace& place);
+  std::vector<Call> committing_calls(const Workplace& place, Time from);
+  // Those that made a call in the place between two moments, the first not included.
+  std::vector<Presence> sessions_at_work(const Workplace& place, const Moment& from, const Moment& to);
   // The first and the last commit that hooks saw there as HEAD.
   Strings heads_seen(const Workplace& place);
   // The repository of a call that printed this hash for a commit of its own, and the hash as it printed it.
   std::optional<std::pair<std::string, std::string>> announcement(std::string_view hash);
-  // When a call first printed it.
-  std::optional<Time> announced(std::string_view repo, std::string_view hash);
 
 private:
   template <typename... Values>

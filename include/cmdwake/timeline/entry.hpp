@@ -1,26 +1,34 @@
 #pragma once
 
+#include "cmdwake/commits/attribution.hpp"
 #include "cmdwake/model/call.hpp"
 #include "cmdwake/model/commit.hpp"
-#include "cmdwake/review/assess.hpp"
+#include "cmdwake/model/occurrence.hpp"
+#include "cmdwake/rules/assess.hpp"
 
 namespace cmdwake::timeline {
 
-// A call with all that is worked out about it when asked.
+// A call with all that is worked out about it.
 struct Entry {
   Call call;
   std::string prompt;
   Seq prompt_id = 0;
   std::string task; // the nearest prompt that says what to do: `prompt`, unless that is a reply such as "yes"
   std::optional<bool> running;
-  std::string network; // "on" or "off", where the agent says
-  std::string project; // the folder that it was working in
-  std::string commit;
+  std::string network;              // "on" or "off", where the agent says
+  std::string project;              // the folder that it was working in
+  Workplace place;                  // whose commits it leads to
+  std::vector<commits::Link> links; // the commits that it made, or else the one that it led to
+  std::string commit;               // the first of those
   std::optional<CommitEvidence> commit_evidence;
   bool commit_estimated = false;
-  review::Assessment assessment;
+  rules::Assessment assessment;
   bool neighbour = false; // shown only for being next to a match
 };
+
+// With its long texts cut.
+Occurrence occurrence_of(const Entry& entry);
+std::string shortened(std::string_view text);
 
 // Receives a timeline in order.
 class Listener {

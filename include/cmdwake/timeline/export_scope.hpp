@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmdwake/store/store.hpp"
+#include "cmdwake/timeline/timeline.hpp"
 
 #include <set>
 #include <unordered_set>
@@ -11,15 +11,14 @@ namespace cmdwake::timeline {
 // prompts and permissions, and the commits that they led to.
 class ExportScope {
 public:
-  ExportScope(const store::CallFilter& filter, store::Store& store);
+  ExportScope(const store::CallFilter& filter, Timeline& timeline);
 
   bool includes(const store::JournalRow& row) const;
   std::size_t calls() const { return m_calls; }
   std::size_t sessions() const { return m_sessions.size(); }
 
 private:
-  class Collector;
-
+  void add(const Entry& entry);
   bool is_other_repository(const std::string& repo) const;
   bool tells_of_another_place(const Event& event) const;
   bool is_in_time(Time time) const { return time >= m_filter.since && time <= m_filter.until; }

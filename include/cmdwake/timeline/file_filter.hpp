@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmdwake/timeline/entry.hpp"
+#include "cmdwake/analysis/reading.hpp"
 
 #include <map>
 
@@ -14,11 +14,10 @@ public:
 
   // It does if it names the path, one under it, or a glob that matches it, or if it deletes a folder above
   // it.
-  bool is_named_by(const Entry& entry) const;
+  bool is_named_by(const analysis::Reading& reading) const;
 
 private:
-  Strings spellings_of(const std::string& target, const Entry& entry) const;
-  bool is_deleted_with_folder(const Entry& entry) const;
+  Strings spellings_of(const std::string& target, const analysis::Context& context) const;
 
   Strings m_spellings;
   mutable std::map<std::string, std::string, std::less<>> m_real_folders;

@@ -7,6 +7,7 @@ namespace cmdwake::timeline {
 // Tells a question that matched nothing from a record that holds nothing.
 
 struct Question;
+class Timeline;
 
 struct NoMatch {
   enum class Cause {
@@ -38,7 +39,7 @@ struct Elsewhere {
   bool only_newest = false; // to answer quickly, those three count only among the newest calls
 };
 
-Elsewhere look_elsewhere(const Question& question, store::Store& store);
+Elsewhere look_elsewhere(const Question& question, Timeline& timeline);
 
 // Whether an agent was at work in the filter's time, session and repository, even if it made no call.
 bool was_recorded(const store::CallFilter& filter, store::Store& store);

@@ -49,7 +49,13 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit 
 // Writes through a temporary file and a rename. A file that exists keeps its owner and permissions, and a
 // symbolic link stays one. Throws, having changed nothing, if the path is not a regular file's.
 void replace_file(const std::string& path, std::string_view bytes);
+// False if the permissions could not be set. Only root can change the owner.
+bool copy_owner_and_permissions(const std::string& from, const File& to);
 void make_private_folders(const std::string& path);
+
+// A text that changes whenever the file is written or replaced, or a folder's entries are. Empty if it is
+// absent.
+std::string stamp_of(const std::string& path);
 
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);

@@ -10,6 +10,7 @@ namespace cmdwake {
 // A JSON string. Besides what JSON demands it escapes every unprintable character, so that the result
 // is safe on a terminal, and replaces bytes that are not UTF-8.
 void append_json_string(std::string& out, std::string_view text);
+std::string json_string(std::string_view text);
 
 // Writes one compact object, members in the order given, without building a tree first.
 class JsonWriter {

@@ -5,10 +5,11 @@
 
 namespace cmdwake {
 
-// Recorded paths may come from another machine or from Windows, so the first seven work on the text
+// Recorded paths may come from another machine or from Windows, so the first eight work on the text
 // alone and never ask the file system.
 bool has_drive(std::string_view path);
 bool is_absolute(std::string_view path);
+std::string with_slashes(std::string_view path); // for backslashes
 std::string_view base_name(std::string_view path);
 std::string_view parent_of(std::string_view path);
 // `path` as seen from the folder `base`, without `.` and `..`.

@@ -19,6 +19,8 @@ public:
   // Throws an Error if a regex does not compile.
   Pattern(std::string_view text, Syntax syntax, Case letter_case);
 
+  const std::string& text() const { return m_text; }
+
   bool found_in(std::string_view text) const;
   // A view into `text`.
   std::optional<std::string_view> first_match_in(std::string_view text) const;

@@ -9,7 +9,7 @@
 namespace cmdwake::agents::claude {
 namespace {
 
-constexpr Agent::Facts k_facts{
+constexpr Agent::Traits k_facts{
     .id = k_id,
     .title = "Claude Code",
     .folder_variable = "CLAUDE_CONFIG_DIR",

@@ -86,7 +86,7 @@ private:
 
 // As in ~/.claude/projects/FOLDER/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has moved it.
 bool is_own_transcript(std::string_view spelling) {
-  const auto path = replace_all(spelling, "\\", "/");
+  const auto path = with_slashes(spelling);
   const auto projects = parent_of(parent_of(path));
   const auto owner = base_name(parent_of(projects));
   return base_name(projects) == "projects" && (contains(owner, "claude") || !owner.starts_with('.'));

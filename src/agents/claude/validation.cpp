@@ -8,8 +8,9 @@
 namespace cmdwake::agents::claude {
 namespace {
 
-// Each setting in the tables was given a wrong value in this version, and the hooks beside it did not run.
-// The client forgives a wrong value of the others, such as `theme`.
+// A wrong value of any of about two hundred settings makes the client drop the file, and they change with
+// each release. These are the ones that bear on hooks, permissions and the sandbox, and those that people
+// often edit. Each was given a wrong value in this version, and the hooks beside it did not run.
 constexpr Version k_tried_version{2, 1, 358};
 
 enum class Type { boolean, number, text, list, object };
@@ -21,95 +22,17 @@ struct TypedSettings {
 };
 
 constexpr auto k_types = std::to_array<TypedSettings>({
-    {"", Type::boolean,
-     "agentPushNotifEnabled allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp allowManagedHooksOnly "
-     "allowManagedMcpServersOnly allowManagedPermissionRulesOnly allowNestedModelAccessUnderForceLogin "
-     "alwaysThinkingEnabled autoCompactEnabled autoContinueAtUsageLimit autoDreamEnabled autoMemoryEnabled "
-     "autoScrollEnabled autoUploadSessions bashEditDiffEnabled channelsEnabled disableAgentView "
-     "disableAllHooks disableArtifact disableBundledSkills disableClaudeAiConnectors "
-     "disableCommandPluginSources disableRemoteControl disableReplyCheck disableSideloadFlags "
-     "disableSkillShellExecution disableWindowsBashCommandSplit disableWorkflows emojiCompletionEnabled "
-     "enableAllProjectMcpServers enableArtifact enableWorkflows enforceAvailableModels fastMode "
-     "fastModePerSessionOptIn fileCheckpointingEnabled forceRemoteSettingsRefresh idleCompaction "
-     "includeCoAuthoredBy includeGitInstructions inputNeededNotifEnabled isolatePeerMachines "
-     "precomputeCompactionEnabled prefersReducedMotion promptSuggestionEnabled remoteControlAtStartup "
-     "respectGitignore respondToBashCommands showClearContextOnPlanAccept showMessageTimestamps "
-     "showThinkingSummaries showTurnDuration skipAutoPermissionPrompt skipDangerousModePermissionPrompt "
-     "skipWebFetchPreflight spinnerTipsEnabled switchModelsOnFlag syncClaudeAiPlugins syncClaudeAiSkills "
-     "syntaxHighlightingDisabled terminalProgressBarEnabled terminalTitleFromRename todoFeatureEnabled "
-     "useAutoModeDuringPlan verbose voiceEnabled wheelScrollAccelerationEnabled "
-     "workflowKeywordTriggerEnabled wslInheritsWindowsSettings"},
-    {"", Type::list,
-     "allowedChannelPlugins allowedHttpHookUrls allowedMarketplaces availableModels blockedMarketplaces "
-     "claudeMdExcludes companyAnnouncements fallbackModel httpHookAllowedEnvVars "
-     "pluginSuggestionMarketplaces sshConfigs strictKnownMarketplaces"},
-    {"", Type::number,
-     "cleanupPeriodDays desktopSessionCleanupPeriodDays feedbackSurveyRate skillListingBudgetFraction "
-     "skillListingMaxDescChars"},
-    {"", Type::object,
-     "autoMode enabledPlugins env fileSuggestion modelOverrides permissions pluginConfigs remote sandbox "
-     "skillOverrides spinnerVerbs statusLine voice worktree"},
-    {"", Type::text,
-     "$schema advisorModel agent apiKeyHelper attributionProject autoMemoryDirectory autoUpdatesChannel "
-     "awsAuthRefresh awsCredentialExport claudeMd customHeadersHelper daemonColdStart defaultShell "
-     "defaultView disableAutoMode disableDeepLinkRegistration downloadsMirrorUrl feedbackDrafts "
-     "gcpAuthRefresh language managedSourcesBehavior minimumVersion model otelHeadersHelper outputStyle "
-     "parentSettingsBehavior plansDirectory pluginTrustMessage prUrlTemplate processWrapper "
-     "proxyAuthHelper requiredMaximumVersion requiredMinimumVersion timeFormat timeZone tui "
-     "workflowSizeGuideline"},
-    {"attribution", Type::boolean, "sessionUrl"},
-    {"attribution", Type::text, "commit pr"},
-    {"permissions", Type::boolean,
-     "blockReadsOutsideWorkingDirectories blockWritesOutsideWorkingDirectories denyInsteadOfPrompting "
-     "webFetchAllowRulesSkipAsk"},
+    {"", Type::boolean, "allowManagedHooksOnly disableAllHooks includeCoAuthoredBy"},
+    {"", Type::number, "cleanupPeriodDays"},
+    {"", Type::object, "enabledPlugins env permissions sandbox statusLine"},
+    {"", Type::text, "model"},
     {"permissions", Type::list, "additionalDirectories allow ask deny"},
-    {"permissions", Type::text, "defaultMode disableAutoMode disableBypassPermissionsMode"},
-    {"worktree", Type::list, "sparsePaths symlinkDirectories"},
-    {"worktree", Type::text, "baseRef"},
-    {"statusLine", Type::boolean, "hideVimModeIndicator"},
-    {"statusLine", Type::number, "padding"},
-    {"sandbox", Type::boolean,
-     "allowAppleEvents allowManagedExcludedCommandsOnly allowNestedUserNamespaces allowNewRepositories "
-     "allowUnsandboxedCommands autoAllowBashIfSandboxed enableWeakerNestedSandbox "
-     "enableWeakerNetworkIsolation enabled failIfUnavailable"},
+    {"permissions", Type::text, "defaultMode"},
+    {"sandbox", Type::boolean, "allowUnsandboxedCommands autoAllowBashIfSandboxed enabled failIfUnavailable"},
     {"sandbox", Type::list, "excludedCommands"},
-    {"sandbox", Type::object, "credentials filesystem ignoreViolations network ripgrep"},
-    {"sandbox.network", Type::boolean,
-     "allowAllUnixSockets allowLocalBinding allowManagedDomainsOnly strictAllowlist"},
-    {"sandbox.network", Type::list,
-     "allowLocalPorts allowMachLookup allowUnixSockets allowedDomains deniedDomains trustGitOverSsh"},
-    {"sandbox.network", Type::number, "httpProxyPort socksProxyPort"},
-    {"sandbox.network", Type::object, "tlsTerminate"},
-    {"sandbox.filesystem", Type::boolean, "allowManagedReadPathsOnly disabled"},
-    {"sandbox.filesystem", Type::list, "allowRead allowWrite deny denyRead denyWrite"},
-    {"sandbox.credentials", Type::boolean, "allowPlaintextInject"},
-    {"sandbox.credentials", Type::list, "awsPairs envVars files"},
-    {"sandbox.credentials", Type::object, "sigv4"},
-    {"sandbox.credentials", Type::text, "preset"},
-});
-
-struct Choice {
-  std::string_view setting;
-  std::string_view values;
-};
-
-constexpr auto k_choices = std::to_array<Choice>({
-    {"autoUpdatesChannel", "latest stable rc"},
-    {"daemonColdStart", "transient ask"},
-    {"defaultShell", "bash powershell"},
-    {"defaultView", "chat transcript"},
-    {"disableAutoMode", "disable"},
-    {"disableDeepLinkRegistration", "disable"},
-    {"feedbackDrafts", "notify quiet off"},
-    {"managedSourcesBehavior", "first-wins merge"},
-    {"parentSettingsBehavior", "first-wins merge"},
-    {"permissions.defaultMode", "acceptEdits auto bypassPermissions default dontAsk plan manual"},
-    {"permissions.disableAutoMode", "disable"},
-    {"permissions.disableBypassPermissionsMode", "disable"},
-    {"sandbox.credentials.preset", "standard none"},
-    {"tui", "default fullscreen"},
-    {"workflowSizeGuideline", "unrestricted small medium large"},
-    {"worktree.baseRef", "fresh head"},
+    {"sandbox", Type::object, "credentials filesystem network"},
+    {"sandbox.network", Type::list, "allowedDomains deniedDomains"},
+    {"sandbox.filesystem", Type::list, "allowRead allowWrite denyRead denyWrite"},
 });
 
 Json setting_at(std::string_view dotted_steps, Json settings) {
@@ -154,16 +77,6 @@ std::string wrong_type_in(Json settings) {
   return {};
 }
 
-std::string wrong_choice_in(Json settings) {
-  for (const auto& [setting, values] : k_choices) {
-    const auto value = setting_at(setting, settings);
-    if (value && !listed(value.text(), values)) {
-      return format("{} must be one of: {}", setting, replace_all(values, " ", ", "));
-    }
-  }
-  return {};
-}
-
 bool is_valid_handler(Json handler) {
   const bool lacks_command = handler["type"].text() == "command" && !handler["command"].is_string();
   const bool has_bad_timeout = handler["timeout"] && !has_type(handler["timeout"], Type::number);
@@ -200,14 +113,13 @@ std::string fault_in_settings(Json settings, const std::optional<Version>& clien
   if (settings["cleanupPeriodDays"].integer().value_or(1) < 1) {
     return "cleanupPeriodDays must be 1 or more";
   }
-  if (const auto line = settings["statusLine"];
-      line && (line["type"].text() != "command" || !line["command"])) {
-    return R"(statusLine must have "type": "command" and a "command")";
+  constexpr std::string_view k_modes = "acceptEdits auto bypassPermissions default dontAsk plan manual";
+  const bool may_know_more_modes = client > k_tried_version;
+  if (const auto mode = settings["permissions"]["defaultMode"];
+      mode && !listed(mode.text(), k_modes) && !may_know_more_modes) {
+    return "permissions.defaultMode must be one of: " + replace_all(k_modes, " ", ", ");
   }
-  if (client > k_tried_version) { // it may know more values than we do
-    return {};
-  }
-  return wrong_choice_in(settings);
+  return {};
 }
 
 } // namespace cmdwake::agents::claude

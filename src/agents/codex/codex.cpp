@@ -12,7 +12,7 @@
 namespace cmdwake::agents::codex {
 namespace {
 
-constexpr Agent::Facts k_facts{
+constexpr Agent::Traits k_facts{
     .id = k_id,
     .title = "Codex",
     .folder_variable = "CODEX_HOME",

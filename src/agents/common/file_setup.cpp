@@ -8,73 +8,17 @@
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/unicode.hpp"
 #include "hook_command.hpp"
-#include "hook_settings.hpp"
 #include "settings_text.hpp"
 
 namespace cmdwake::agents {
 namespace {
 
-constexpr std::string_view k_never_fails = " || true";
 constexpr std::string_view k_plugin_command = "const COMMAND = ";
-
-std::string_view line_of(Json handler) {
-  return handler.any({"command", "bash"}).text();
-}
-
-// Empty unless the line is `cmdwake hook`.
-Strings words_of_hook_line(std::string_view line) {
-  if (line.ends_with(k_never_fails)) {
-    line.remove_suffix(k_never_fails.size());
-  }
-  return our_command(JsonDocument{JsonWriter{}.add("command", line).finish()}.root());
-}
-
-bool is_our_handler(Json handler) {
-  return !words_of_hook_line(line_of(handler)).empty();
-}
-
-[[noreturn]] void refuse_to_edit(const std::string& path, const std::string& cause) {
-  throw Error{"cannot edit " + path, cause, "correct the file and try again; it was not changed"};
-}
-
-void require_settings(const std::string& path, std::string_view text, std::string_view events) {
-  if (!is_utf8(text) || contains(text, '\0')) {
-    refuse_to_edit(path, "it is not UTF-8 text");
-  }
-  const JsonDocument settings{without_comments(text)};
-  if (!settings.root().is_object()) {
-    refuse_to_edit(path, "it does not hold a valid JSON object (trailing commas are not allowed)");
-  }
-  for (const auto& [key, value] : settings.root().members()) {
-    if (key == "hooks" && !value.is_object()) {
-      refuse_to_edit(path, "its \"hooks\" is not an object");
-    }
-  }
-  for (const auto& [event, list] : settings.root()["hooks"].members()) {
-    if (listed(event, events) && !list.is_array()) {
-      refuse_to_edit(path, format("its hooks for {} are not a list", event));
-    }
-  }
-}
-
-bool is_blank_file(const std::optional<std::string>& text) {
-  return !text || trim(without_byte_order_mark(*text)).empty();
-}
-
-bool holds_the_same(std::string_view one, std::string_view other) {
-  return JsonDocument{without_comments(one)}.root().dump() ==
-         JsonDocument{without_comments(other)}.root().dump();
-}
 
 bool had_our_command(const SavedFile& file) {
   auto text = file.text.value_or("");
   std::erase(text, '\0'); // it may have been saved as UTF-16
   return contains(text, "cmdwake") && contains(text, "--agent");
-}
-
-std::string without_spaces(std::string text) {
-  std::erase_if(text, is_space);
-  return text;
 }
 
 std::string plugin_text(std::string_view agent, const Strings& words) {
@@ -87,38 +31,8 @@ std::string plugin_text(std::string_view agent, const Strings& words) {
 
 } // namespace
 
-std::string never_failing(const std::string& command) {
-  return command + std::string{k_never_fails};
-}
-
-std::string json_string(std::string_view text) {
-  std::string literal;
-  append_json_string(literal, text);
-  return literal;
-}
-
 JsonDocument read_settings(const std::string& path) {
   return JsonDocument{without_comments(read_file(path).value_or(""))};
-}
-
-std::vector<HookLine> our_hook_lines(Json settings) {
-  std::vector<HookLine> found;
-  for (const auto& [event, list] : settings["hooks"].members()) {
-    const auto add = [&found, name = event](Json handler) {
-      if (auto words = words_of_hook_line(line_of(handler)); !words.empty()) {
-        found.push_back({name, line_of(handler), std::move(words)});
-      }
-    };
-    for (const auto entry : list.items()) {
-      if (!entry["hooks"]) {
-        add(entry);
-      }
-      for (const auto handler : entry["hooks"].items()) {
-        add(handler);
-      }
-    }
-  }
-  return found;
 }
 
 std::string FileSetup::file(Scope scope) const {
@@ -130,7 +44,7 @@ Strings FileSetup::installed_command(Scope scope) const {
 }
 
 std::string FileSetup::managed_snippet(const std::string& command) const {
-  return text_with({}, command);
+  return text_with(command);
 }
 
 std::string FileSetup::install_again() const {
@@ -143,10 +57,10 @@ bool FileSetup::has_managed_hooks() const {
 
 void FileSetup::check_events(const SavedFile& file, std::string_view events, Checks& checks) const {
   const auto settings = read_settings(file.path);
-  const auto lines = our_hook_lines(settings.root());
+  const auto lines = our_handlers(settings.root());
   Strings missing;
   for (const auto event : split(events, ' ')) {
-    if (std::ranges::count(lines, event, &HookLine::event) == 0) {
+    if (std::ranges::count(lines, event, &Handler::event) == 0) {
       missing.emplace_back(event);
     }
   }
@@ -159,8 +73,8 @@ void FileSetup::check_events(const SavedFile& file, std::string_view events, Che
 
 void FileSetup::check_cannot_fail(const SavedFile& file, std::string_view event, Checks& checks) const {
   const auto settings = read_settings(file.path);
-  for (const auto& hook : our_hook_lines(settings.root())) {
-    if (hook.event == event && !hook.line.ends_with(k_never_fails)) {
+  for (const auto& hook : our_handlers(settings.root())) {
+    if (hook.event == event && !hook.never_fails()) {
       checks.push_back(
           {Check::Status::warning,
            format("the hook for {} lacks `|| true`, so if it fails, every call is refused", event),
@@ -204,7 +118,7 @@ Examination FileSetup::examine(const std::string& store) const {
 
 FileEdit OwnFileSetup::install(Scope scope, const std::string& command) const {
   FileEdit edit{.old = SavedFile::read(file(scope)), .backup = FileEdit::Backup::remove};
-  edit.text = text_with(edit.old, command);
+  edit.text = text_with(command);
   edit.installs = what_it_installs();
   const bool is_somebody_elses = edit.old.text && command_in(*edit.old.text).empty();
   if (is_somebody_elses) {
@@ -222,8 +136,8 @@ FileEdit OwnFileSetup::uninstall(Scope scope) const {
   return edit;
 }
 
-std::string PluginSetup::text_with(const SavedFile& /*file*/, const std::string& command) const {
-  return plugin_text(m_agent, words_of_hook_line(command));
+std::string PluginSetup::text_with(const std::string& command) const {
+  return plugin_text(m_agent, our_command(command));
 }
 
 Strings PluginSetup::command_in(std::string_view text) const {
@@ -248,21 +162,20 @@ std::string plugin_objection(std::string_view doubt) {
   return JsonWriter{}.add("objection", doubt).finish();
 }
 
-std::string SharedFileSetup::text_with(const SavedFile& file, const std::string& command) const {
-  auto text = is_blank_file(file.text) ? std::string{empty_file()} : file.text.value_or("");
-  require_settings(file.path, text, events());
-  text = without_entries(std::move(text), is_our_handler);
-  const auto names = split(events(), ' ');
-  for (auto event = names.rbegin(); event != names.rend(); ++event) { // each goes to the front
-    text = with_entry(std::move(text), *event, entry_for(command));
+FileEdit SharedFileSetup::with_our_hooks(SavedFile file, const std::string& command) const {
+  std::vector<HookEntry> entries;
+  for (const auto event : split(events(), ' ')) {
+    entries.push_back({event, entry_for(command)});
   }
-  return text;
+  return with_hooks(std::move(file), entries, {true, empty_file()});
+}
+
+std::string SharedFileSetup::text_with(const std::string& command) const {
+  return with_our_hooks({}, command).text.value_or("");
 }
 
 Strings SharedFileSetup::command_in(std::string_view text) const {
-  const JsonDocument settings{without_comments(text)};
-  const auto lines = our_hook_lines(settings.root());
-  return lines.empty() ? Strings{} : lines.front().words;
+  return our_first_command(JsonDocument{without_comments(text)}.root());
 }
 
 void SharedFileSetup::check_file(const SavedFile& file, Checks& checks) const {
@@ -270,51 +183,11 @@ void SharedFileSetup::check_file(const SavedFile& file, Checks& checks) const {
 }
 
 FileEdit SharedFileSetup::install(Scope scope, const std::string& command) const {
-  FileEdit edit{.old = SavedFile::read(file(scope))};
-  const auto old_text = edit.old.text.value_or("");
-  edit.text = text_with(edit.old, command);
-  edit.installs = counted(split(events(), ' ').size(), "hook");
-  if (holds_the_same(*edit.text, old_text)) { // the agent may have written it in another layout
-    edit.text = old_text;
-  }
-  // The backup worth having is the one from before our hooks.
-  if (!edit.old.text) {
-    edit.backup = FileEdit::Backup::remove;
-  } else if (!command_in(old_text).empty()) {
-    edit.backup = edit.old.backup ? FileEdit::Backup::keep : FileEdit::Backup::remove;
-  }
-  return edit;
+  return with_our_hooks(SavedFile::read(file(scope)), command);
 }
 
 FileEdit SharedFileSetup::uninstall(Scope scope) const {
-  FileEdit edit{.old = SavedFile::read(file(scope))};
-  edit.text = edit.old.text;
-  const auto text = edit.old.text.value_or("");
-  if (!contains(text, "cmdwake")) {
-    return edit;
-  }
-  require_settings(edit.old.path, text, {});
-  if (command_in(text).empty()) {
-    return edit;
-  }
-  const auto rest = without_entries(text, is_our_handler);
-  const auto is_all_that_came_of = [&](const std::optional<std::string>& original) {
-    const bool parses =
-        is_blank_file(original) || JsonDocument{without_comments(*original)}.root().is_object();
-    const auto installed =
-        parses ? text_with({.path = edit.old.path, .text = original}, "cmdwake hook") : "{}";
-    return parses && without_spaces(without_entries(installed, is_our_handler)) == without_spaces(rest);
-  };
-  if (edit.old.backup && is_all_that_came_of(edit.old.backup)) {
-    edit.text = edit.old.backup; // to the byte
-    edit.backup = FileEdit::Backup::remove;
-  } else if (!edit.old.is_link && is_all_that_came_of(std::nullopt)) { // we made it
-    edit.text.reset();
-    edit.backup = FileEdit::Backup::remove;
-  } else {
-    edit.text = rest;
-  }
-  return edit;
+  return without_hooks(SavedFile::read(file(scope)), {true, empty_file()});
 }
 
 } // namespace cmdwake::agents

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cmdwake/agents/setup.hpp"
-#include "cmdwake/util/json.hpp"
+#include "cmdwake/util/json_writer.hpp"
+#include "handlers.hpp"
+#include "hook_settings.hpp"
 
 namespace cmdwake::agents {
 
@@ -24,8 +26,8 @@ public:
   Examination examine(const std::string& store) const override;
 
 protected:
-  // What the file should hold, given what it holds now. Throws an Error if that makes no sense.
-  virtual std::string text_with(const SavedFile& file, const std::string& command) const = 0;
+  // What a file holds that has nothing but our hooks.
+  virtual std::string text_with(const std::string& command) const = 0;
   // The words of our command in a file's text; empty if it has none.
   virtual Strings command_in(std::string_view text) const = 0;
   // Adds what is wrong with a file that has our command.
@@ -64,7 +66,7 @@ public:
   explicit PluginSetup(const Files& files) : OwnFileSetup(files), m_agent(files.agent) {}
 
 protected:
-  std::string text_with(const SavedFile& file, const std::string& command) const override;
+  std::string text_with(const std::string& command) const override;
   Strings command_in(std::string_view text) const override;
   void check_file(const SavedFile& file, Checks& checks) const override;
   std::string what_it_installs() const override { return "a plug-in"; }
@@ -89,23 +91,15 @@ protected:
   // What a new file starts from.
   virtual std::string_view empty_file() const { return "{}\n"; }
 
-  std::string text_with(const SavedFile& file, const std::string& command) const override;
+  std::string text_with(const std::string& command) const override;
   Strings command_in(std::string_view text) const override;
   void check_file(const SavedFile& file, Checks& checks) const override;
+
+private:
+  FileEdit with_our_hooks(SavedFile file, const std::string& command) const;
 };
 
-// For an agent that refuses a call when its hook fails, as it does once our program has been removed.
-std::string never_failing(const std::string& command);
-std::string json_string(std::string_view text);
 // A settings file that may have comments. The root is absent if there is none, or if it does not parse.
 JsonDocument read_settings(const std::string& path);
-
-// One of our commands among the "hooks" of a settings file.
-struct HookLine {
-  std::string_view event;
-  std::string_view line;
-  Strings words;
-};
-std::vector<HookLine> our_hook_lines(Json settings);
 
 } // namespace cmdwake::agents

@@ -1,36 +1,26 @@
 #pragma once
 
 #include "cmdwake/agents/file_edit.hpp"
-#include "cmdwake/util/json.hpp"
 
 #include <span>
 
 namespace cmdwake::agents {
 
-// A JSON settings file whose "hooks" lists, for each event, groups of handlers.
-
-struct HookEvent {
-  std::string_view name;
-  int timeout; // in seconds
+// What is particular to an agent's JSON settings file.
+struct SettingsDialect {
+  bool has_comments = false;
+  std::string_view empty_file = "{}\n"; // what a new one starts from
 };
 
-// One of our handlers, and where it stands.
-struct Handler {
+// What goes into the list at hooks.EVENT.
+struct HookEntry {
   std::string_view event;
-  std::size_t group_index;
-  std::size_t index;
-  Json group;
-  Json json;
-  Strings words; // of its command
+  std::string json;
 };
 
-std::vector<Handler> our_handlers(Json settings);
-// The words of a handler's command if it is `cmdwake hook` and nothing else, even under another name.
-Strings our_command(Json handler);
-
-// Everything that is not ours stays as it is, and in its order. Both throw an Error for a file that does not
+// Everything that is not ours stays as it is, and in its place. Both throw an Error for a file that does not
 // parse, or whose "hooks" has an unknown shape.
-FileEdit with_hooks(SavedFile file, const std::string& command, std::span<const HookEvent> events);
-FileEdit without_hooks(SavedFile file);
+FileEdit with_hooks(SavedFile file, std::span<const HookEntry> entries, const SettingsDialect& dialect = {});
+FileEdit without_hooks(SavedFile file, const SettingsDialect& dialect = {});
 
 } // namespace cmdwake::agents

@@ -3,6 +3,7 @@
 #include "cmdwake/git/work_tree.hpp"
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
 
 #include <algorithm>
@@ -14,22 +15,11 @@ namespace {
 
 using Status = Check::Status;
 
-Strings command_in_file(const std::string& path) {
-  const JsonDocument settings{read_file(path).value_or("")};
-  const auto handlers = our_handlers(settings.root());
-  if (handlers.empty()) {
-    return {};
-  }
-  return handlers.front().words;
-}
-
 bool was_meant_to_record(const Layer& layer) {
   if (layer.document.root()) {
     return !our_handlers(layer.document.root()).empty();
   }
-  auto text = read_file(layer.path).value_or("");
-  std::erase(text, '\0'); // it may have been saved as UTF-16
-  return contains(text, "cmdwake");
+  return mentions_us(read_file(layer.path).value_or(""));
 }
 
 void report_ignored(const Layer& layer, bool other_hooks_run, Examination& found) {
@@ -71,15 +61,14 @@ std::string SettingsSetup::file(Scope scope) const {
   return resolve_path(current_folder(), format("{}/{}", m_files.user_folder(), m_files.name));
 }
 
-// Release 1 always wrote a project's hooks at the root of the work tree, and they may still be there.
-std::string SettingsSetup::file_with_our_hooks(Scope scope) const {
-  const auto at_root = settings_folder_in(project_here());
-  if (scope == Scope::project && !at_root.empty() && command_in_file(file(scope)).empty()) {
-    if (auto path = resolve_path(at_root, m_files.name); !command_in_file(path).empty()) {
-      return path;
-    }
+std::vector<HookEntry> SettingsSetup::entries_for(const std::string& command,
+                                                  std::optional<Scope> scope) const {
+  std::vector<HookEntry> entries;
+  for (const auto& [name, timeout] : events(scope)) {
+    entries.push_back({name, format(R"({{"hooks": [{{"type": "command", "command": {}, "timeout": {}}}]}})",
+                                    json_string(command), timeout)});
   }
-  return file(scope);
+  return entries;
 }
 
 std::string SettingsSetup::settings_folder_in(std::string_view folder) const {
@@ -91,19 +80,19 @@ std::string SettingsSetup::settings_folder_in(std::string_view folder) const {
 }
 
 Strings SettingsSetup::installed_command(Scope scope) const {
-  return command_in_file(file_with_our_hooks(scope));
+  return our_first_command(JsonDocument{read_file(file(scope)).value_or("")}.root());
 }
 
 FileEdit SettingsSetup::install(Scope scope, const std::string& command) const {
-  return with_hooks(SavedFile::read(file(scope)), command, events(scope));
+  return with_hooks(SavedFile::read(file(scope)), entries_for(command, scope));
 }
 
 FileEdit SettingsSetup::uninstall(Scope scope) const {
-  return without_hooks(SavedFile::read(file_with_our_hooks(scope)));
+  return without_hooks(SavedFile::read(file(scope)));
 }
 
 std::string SettingsSetup::managed_snippet(const std::string& command) const {
-  return with_hooks({}, command, events(std::nullopt)).text.value_or("");
+  return with_hooks({}, entries_for(command, std::nullopt)).text.value_or("");
 }
 
 bool SettingsSetup::any_is_managed(const std::vector<InstalledHook>& hooks) {
@@ -131,8 +120,10 @@ Examination SettingsSetup::examine(const std::string& store) const {
       found.changed = std::max(found.changed, opened.modified());
     }
     for (auto& handler : our_handlers(layer.root())) {
-      commands.lines.insert(handler.words);
-      hooks.push_back({&layer, std::move(handler)});
+      if (handler.group) { // these agents run no handler that stands by itself
+        commands.lines.insert(handler.words);
+        hooks.push_back({&layer, std::move(handler)});
+      }
     }
   }
 

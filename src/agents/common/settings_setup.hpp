@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/agents/setup.hpp"
+#include "handlers.hpp"
 #include "hook_command.hpp"
 #include "hook_settings.hpp"
 #include "layers.hpp"
@@ -11,6 +12,11 @@ namespace cmdwake::agents {
 std::string project_here();
 // In a linked work tree, the root of the repository's main work tree. Elsewhere, the same as `project_here`.
 std::string main_work_tree();
+
+struct HookEvent {
+  std::string_view name;
+  int timeout; // in seconds
+};
 
 // The set-up of an agent whose hooks are merged into a settings file.
 class SettingsSetup : public Setup {
@@ -57,7 +63,7 @@ protected:
   static Strings events_missing_from(const std::vector<InstalledHook>& hooks);
 
 private:
-  std::string file_with_our_hooks(Scope scope) const;
+  std::vector<HookEntry> entries_for(const std::string& command, std::optional<Scope> scope) const;
   void describe_hooks(const std::vector<InstalledHook>& hooks, Examination& found) const;
 
   Files m_files;

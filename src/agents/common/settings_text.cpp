@@ -8,13 +8,7 @@
 namespace cmdwake::agents {
 namespace {
 
-// A member of an object or an item of a list, as offsets in the text.
-struct Element {
-  std::string_view key;
-  std::size_t begin = 0; // of the key, if it has one
-  std::size_t value = 0;
-  std::size_t end = 0;
-};
+constexpr std::string_view k_spaces = " \t\r\n";
 
 // The offset after the string that starts at `at`.
 std::size_t end_of_string(std::string_view text, std::size_t at) {
@@ -27,10 +21,9 @@ std::size_t end_of_string(std::string_view text, std::size_t at) {
 }
 
 std::size_t skip_spaces(std::string_view text, std::size_t at) {
-  return std::min(text.find_first_not_of(" \t\r\n", at), text.size());
+  return std::min(text.find_first_not_of(k_spaces, at), text.size());
 }
 
-// From here on, `json` is valid and has no comments.
 std::size_t end_of_value(std::string_view json, std::size_t at) {
   if (!contains("\"{[", json[at])) {
     return json.find_first_of(",]} \t\r\n", at);
@@ -45,118 +38,6 @@ std::size_t end_of_value(std::string_view json, std::size_t at) {
     at = json[at] == '"' ? end_of_string(json, at) : at + 1;
   } while (depth > 0);
   return at;
-}
-
-// Empty unless an object or a list starts at `open`.
-std::vector<Element> elements_of(std::string_view json, std::size_t open) {
-  std::vector<Element> elements;
-  if (!contains("{[", json[open])) {
-    return elements;
-  }
-  for (auto at = skip_spaces(json, open + 1); !contains("}]", json[at]);) {
-    Element element{.begin = at, .value = at};
-    if (json[open] == '{') {
-      const auto key_end = end_of_string(json, at);
-      element.key = json.substr(at + 1, key_end - at - 2);
-      element.value = skip_spaces(json, json.find(':', key_end) + 1);
-    }
-    element.end = end_of_value(json, element.value);
-    elements.push_back(element);
-    at = skip_spaces(json, element.end);
-    if (json[at] == ',') {
-      at = skip_spaces(json, at + 1);
-    }
-  }
-  return elements;
-}
-
-// Of two with one key, the last counts.
-std::optional<Element> member_of(std::string_view json, std::size_t open, std::string_view key) {
-  std::optional<Element> found;
-  for (const auto& element : elements_of(json, open)) {
-    if (element.key == key) {
-      found = element;
-    }
-  }
-  return found;
-}
-
-// Puts `element` first in the object or list at `open`, which is `depth` levels deep. At the front it never
-// comes between a value and its comment.
-void insert_element(std::string& text, std::size_t open, std::size_t depth, std::string_view element) {
-  const auto json = without_comments(text);
-  const auto second_line = after(json, "\n");
-  std::string step{second_line.substr(0, second_line.find_first_not_of(" \t"))};
-  if (step.empty() || step.size() > 4) {
-    step = "  ";
-  }
-  const std::string line_end = contains(text, "\r\n") ? "\r\n" : "\n";
-  const auto outer = line_end + join(Strings(depth, step), "");
-  auto inserted = outer + step + std::string{element};
-  if (!elements_of(json, open).empty()) {
-    inserted += ',';
-  } else if (contains("}]", text[open + 1])) {
-    inserted += outer;
-  }
-  text.insert(open + 1, inserted);
-}
-
-// Takes its comma with it, and its line if nothing else stands there.
-void erase_element(std::string& text, const Element& element) {
-  const auto json = without_comments(text);
-  const auto next = skip_spaces(json, element.end);
-  const auto previous = json.find_last_not_of(" \t\r\n", element.begin - 1);
-  const bool has_next = json[next] == ',';
-  if (has_next) {
-    text.erase(next, 1);
-  }
-  const auto previous_text = text.find_last_not_of(" \t\r\n", element.begin - 1);
-  const bool may_join_lines = previous_text == previous || contains("\r\n", text[element.end]);
-  const auto begin = may_join_lines ? previous_text + 1 : element.begin;
-  text.erase(begin, element.end - begin);
-  if (!has_next && json[previous] == ',') {
-    text.erase(previous, 1);
-  }
-}
-
-// The first entry of ours in `list`, or the largest element around it that holds nothing else.
-std::optional<Element> find_ours(std::string_view json, const Element& list,
-                                 const std::function<bool(Json)>& is_ours) {
-  const auto is_our_element = [&](const Element& element) {
-    return is_ours(JsonDocument{json.substr(element.value, element.end - element.value)}.root());
-  };
-  const auto entries = elements_of(json, list.value);
-  for (const auto& entry : entries) {
-    const auto group = member_of(json, entry.value, "hooks");
-    const auto handlers = group ? elements_of(json, group->value) : std::vector{entry};
-    const auto ours = std::ranges::find_if(handlers, is_our_element);
-    if (ours == handlers.end()) {
-      continue;
-    }
-    if (handlers.size() > 1) {
-      return *ours;
-    }
-    return entries.size() > 1 ? entry : list;
-  }
-  return std::nullopt;
-}
-
-// Returns false if there is none left.
-bool erase_one_entry(std::string& text, const std::function<bool(Json)>& is_ours) {
-  const auto json = without_comments(text);
-  const auto hooks = member_of(json, json.find('{'), "hooks");
-  if (!hooks) {
-    return false;
-  }
-  const auto lists = elements_of(json, hooks->value);
-  for (const auto& list : lists) {
-    if (const auto ours = find_ours(json, list, is_ours)) {
-      const bool is_all_of_hooks = lists.size() == 1 && ours->begin == list.begin;
-      erase_element(text, is_all_of_hooks ? *hooks : *ours);
-      return true;
-    }
-  }
-  return false;
 }
 
 } // namespace
@@ -188,28 +69,103 @@ std::string without_comments(std::string_view text) {
   return json;
 }
 
-std::string with_entry(std::string text, std::string_view event, std::string_view entry) {
-  struct Level {
-    std::string_view key;
-    std::string_view empty;
-  };
-  auto open = without_comments(text).find('{');
-  std::size_t depth = 0;
-  for (const auto& [key, empty] : {Level{"hooks", "{}"}, Level{event, "[]"}}) {
-    if (!member_of(without_comments(text), open, key)) {
-      insert_element(text, open, depth, format("\"{}\": {}", key, empty));
-    }
-    open = member_of(without_comments(text), open, key).value_or(Element{}).value;
-    ++depth;
-  }
-  insert_element(text, open, depth, entry);
-  return text;
+Element SettingsText::root() const {
+  const auto open = m_json.find('{');
+  return {.begin = open, .value = open, .end = end_of_value(m_json, open)};
 }
 
-std::string without_entries(std::string text, const std::function<bool(Json)>& is_ours) {
-  while (erase_one_entry(text, is_ours)) {
+JsonDocument SettingsText::value_of(const Element& element) const {
+  return JsonDocument{std::string_view{m_json}.substr(element.value, element.end - element.value)};
+}
+
+std::vector<Element> SettingsText::elements_of(const Element& parent) const {
+  std::vector<Element> elements;
+  if (!contains("{[", m_json[parent.value])) {
+    return elements;
   }
-  return text;
+  for (auto at = skip_spaces(m_json, parent.value + 1); !contains("}]", m_json[at]);) {
+    Element element{.begin = at, .value = at, .depth = parent.depth + 1};
+    if (m_json[parent.value] == '{') {
+      const auto key_end = end_of_string(m_json, at);
+      element.key = value_of({.value = at, .end = key_end}).root().text();
+      element.value = skip_spaces(m_json, m_json.find(':', key_end) + 1);
+    }
+    element.end = end_of_value(m_json, element.value);
+    at = skip_spaces(m_json, element.end);
+    if (m_json[at] == ',') {
+      at = skip_spaces(m_json, at + 1);
+    }
+    elements.push_back(std::move(element));
+  }
+  return elements;
+}
+
+std::optional<Element> SettingsText::member_of(const Element& object, std::string_view key) const {
+  const auto members = elements_of(object);
+  const auto found =
+      std::find_if(members.rbegin(), members.rend(), [&](const Element& one) { return one.key == key; });
+  return found == members.rend() ? std::nullopt : std::optional{*found};
+}
+
+Element SettingsText::member_or_new(const Element& object, std::string_view key, std::string_view empty_value,
+                                    End end) {
+  if (auto found = member_of(object, key)) {
+    return *found;
+  }
+  insert(object, format("\"{}\": {}", key, empty_value), end);
+  return member_of(object, key).value_or(Element{});
+}
+
+void SettingsText::replace(std::size_t at, std::size_t count, std::string_view text) {
+  m_text.replace(at, count, text);
+  m_json.replace(at, count, text);
+}
+
+// A line break, and the file's own indentation.
+std::string SettingsText::new_line(std::size_t depth) const {
+  const auto second_line = after(m_json, "\n");
+  std::string step{second_line.substr(0, second_line.find_first_not_of(" \t"))};
+  if (step.empty() || step.size() > 4) {
+    step = "  ";
+  }
+  return (contains(m_text, "\r\n") ? "\r\n" : "\n") + join(Strings(depth, step), "");
+}
+
+void SettingsText::insert(const Element& parent, std::string_view element, End end) {
+  const auto line = new_line(parent.depth + 1) + std::string{element};
+  const auto others = elements_of(parent);
+  if (end == End::front && !others.empty()) {
+    replace(parent.value + 1, 0, line + ",");
+    return;
+  }
+  // After any comment too, which may be about the last of the others.
+  const auto close = end_of_value(m_json, parent.value) - 1;
+  const auto at = m_text.find_last_not_of(k_spaces, close - 1) + 1;
+  const bool closes_on_own_line = m_text.find('\n', at) < close;
+  replace(at, 0, closes_on_own_line ? line : line + new_line(parent.depth));
+  if (!others.empty()) {
+    replace(others.back().end, 0, ",");
+  }
+}
+
+void SettingsText::set_value(const Element& element, std::string_view value) {
+  replace(element.value, element.end - element.value, value);
+}
+
+void SettingsText::erase(const Element& element) {
+  const auto next = skip_spaces(m_json, element.end);
+  const auto previous = m_json.find_last_not_of(k_spaces, element.begin - 1);
+  const bool has_next = m_json[next] == ',';
+  if (has_next) {
+    replace(next, 1, "");
+  }
+  const auto previous_text = m_text.find_last_not_of(k_spaces, element.begin - 1);
+  const bool may_join_lines = previous_text == previous || contains("\r\n", m_text[element.end]);
+  const auto begin = may_join_lines ? previous_text + 1 : element.begin;
+  replace(begin, element.end - begin, "");
+  if (!has_next && m_json[previous] == ',') {
+    replace(previous, 1, "");
+  }
 }
 
 } // namespace cmdwake::agents

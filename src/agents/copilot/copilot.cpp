@@ -10,7 +10,7 @@
 namespace cmdwake::agents::copilot {
 namespace {
 
-constexpr Agent::Facts k_facts{
+constexpr Agent::Traits k_facts{
     .id = k_id,
     .title = "Copilot CLI",
     .folder_variable = "COPILOT_HOME",

@@ -48,7 +48,7 @@ public:
 private:
   std::string what_it_installs() const override { return counted(split(k_hook_events, ' ').size(), "hook"); }
 
-  std::string text_with(const SavedFile& /*file*/, const std::string& command) const override {
+  std::string text_with(const std::string& command) const override {
     Strings lists;
     for (const auto event : split(k_hook_events, ' ')) {
       lists.push_back(format(R"(    "{}": [{{"type": "command", "bash": {}, "timeoutSec": 10}}])", event,
@@ -59,9 +59,7 @@ private:
 
   // A file with a comment does not parse, for us as for the client.
   Strings command_in(std::string_view text) const override {
-    const JsonDocument settings{text};
-    const auto lines = our_hook_lines(settings.root());
-    return lines.empty() ? Strings{} : lines.front().words;
+    return our_first_command(JsonDocument{text}.root());
   }
 
   void check_file(const SavedFile& file, Checks& checks) const override {

@@ -14,7 +14,7 @@ namespace {
 
 using Status = Check::Status;
 
-constexpr Agent::Facts k_facts{
+constexpr Agent::Traits k_facts{
     .id = k_id,
     .title = "Cursor",
     .readable_files = "Cursor transcripts and stream-json",

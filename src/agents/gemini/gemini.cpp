@@ -10,7 +10,7 @@
 namespace cmdwake::agents::gemini {
 namespace {
 
-constexpr Agent::Facts k_facts{
+constexpr Agent::Traits k_facts{
     .id = k_id,
     .title = "Gemini CLI",
     .folder_variable = "GEMINI_CLI_HOME",

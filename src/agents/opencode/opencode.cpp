@@ -10,7 +10,7 @@
 namespace cmdwake::agents::opencode {
 namespace {
 
-constexpr Agent::Facts k_facts{
+constexpr Agent::Traits k_facts{
     .id = k_id,
     .title = "opencode",
     .folder_variable = "XDG_DATA_HOME",

@@ -9,7 +9,7 @@
 namespace cmdwake::agents::pi {
 namespace {
 
-constexpr Agent::Facts k_facts{
+constexpr Agent::Traits k_facts{
     .id = k_id,
     .title = "pi",
     .folder_variable = "PI_CODING_AGENT_DIR",

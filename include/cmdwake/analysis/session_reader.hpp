@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cmdwake/analysis/work_trees.hpp"
+#include "cmdwake/rules/assess.hpp"
+#include "cmdwake/store/store.hpp"
+
+namespace cmdwake::analysis {
+
+struct ReadingTools {
+  store::Store& store;
+  store::Database& cache;
+  rules::Assessor& assessor;
+  WorkTrees& trees;
+};
+
+// Makes the cache's rows for one session fit its calls. Judging a call depends only on those before it, so
+// all up to the first that has changed keep their rows, unless `afresh`.
+void read_session(const std::string& session, bool afresh, const ReadingTools& tools);
+
+} // namespace cmdwake::analysis

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "cmdwake/shell/invocation.hpp"
+
+#include <span>
+
+namespace cmdwake::packages {
+
+struct Package {
+  std::string ecosystem;
+  std::string name;
+  std::string version;    // as the installer reported it, or else as it was pinned
+  bool pinned = false;    // the command asked for one exact version
+  bool requested = true;  // the command names it; otherwise only its output does
+  bool confirmed = false; // the installer says that it is in place
+  bool missing = false;   // the registry says that there is no such name
+  bool common = true;     // it is on our list of popular names, or is trusted, or there is no list
+  bool local = false;     // built from a folder, so not the registry's package of that name
+  bool only_run = false;  // as in `npx tsc`, which fetches it only if the project has no copy
+  std::string looks_like;
+
+  // `npx tsc` runs the project's own copy, and says so when it fetches one instead.
+  bool is_likely_own_tool() const { return only_run && common && !missing; }
+};
+
+// What an installer does with the project's lock file.
+enum class LockUse {
+  none,
+  looks_up,    // runs the project's copy of a package if there is one, as `npx eslint` does
+  changes,     // adds or updates some packages
+  syncs,       // installs all of it, and may update it first
+  obeys,       // installs all of it as it is
+  syncs_first, // `syncs`, on the way to other work, as `cargo test` does
+};
+
+// One start of an installer.
+struct InstallerRun {
+  std::string ecosystem;
+  std::string folder; // where it looks for the project; empty if that is not known, or is on another machine
+  LockUse lock_use = LockUse::none;
+  std::string lock_files;         // the names that its lock file may have, separated by spaces
+  Strings requirement_files;      // as the command spells them
+  Strings names;                  // of the packages that it asks for
+  Strings local_projects;         // the folders that it installs
+  bool has_unknown_names = false; // as `pip install $(cat list)` has
+};
+
+// Of one call. Each package is compared with the others, and with thousands of popular names.
+inline constexpr std::size_t k_max_packages_of_call = 2000;
+
+struct Installs {
+  std::vector<Package> packages;
+  std::vector<InstallerRun> runs;
+  Strings ecosystems;           // those whose installers may have written to the call's output
+  Strings foreign_sources;      // URLs, git repositories and indexes other than the registry
+  bool too_many = false;        // the call names more than k_max_packages_of_call, and the rest were not read
+  bool output_too_long = false; // the same for its output
+
+  // Set if the command starts `make` or a set-up script, whose installs only the output shows.
+  std::optional<shell::Place> script;
+  bool script_echoes = false; // it prints each command before it runs it
+};
+
+// What a command line asks package managers for.
+Installs installs_in(const shell::CommandLine& line);
+
+// Whether a line of output says that a package is in place, or does not exist.
+bool is_installers_report(std::string_view printed);
+
+// Adds what the installers printed: versions, packages that the command did not name, missing names.
+void read_installer_output(std::string_view output, Installs& installs);
+
+} // namespace cmdwake::packages

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "cmdwake/config/config.hpp"
+#include "cmdwake/model/agent_paths.hpp"
+#include "cmdwake/model/secrecy.hpp"
+#include "cmdwake/packages/installs.hpp"
+#include "cmdwake/rules/reach.hpp"
+
+#include <functional>
+#include <map>
+#include <span>
+
+namespace cmdwake::rules {
+
+enum class Severity { low, medium, high };
+constexpr auto names_of(Severity /*unused*/) {
+  return names("low", "medium", "high");
+}
+
+// A file that was fetched from the network.
+struct Download {
+  std::string path;
+  std::string host;
+  bool examined = false; // it was read, or its checksum was, before it ran
+};
+
+// What a call leaves behind for the judging of its session's later calls.
+struct Legacy {
+  std::string secret; // a file, a command or a kind of token by which the session now knows a secret
+  std::vector<Download> downloads;
+  Strings files_read; // by a program with which one examines a download
+  Strings work_trees; // that it added to the repository
+  Strings web_reads;  // pages, searches and other text that strangers may have written
+};
+
+// What the rules need to know beyond the call. The functions are called only when a rule needs them.
+struct Surroundings {
+  std::string home;
+  std::string project; // empty if not known
+  std::string folder;  // in which the call started
+  const AgentPaths* agent_paths = &k_no_agent_paths;
+  bool powershell = false;            // the command is PowerShell's
+  std::string new_prompt_with_secret; // the prompt, if it holds a secret and this is the first call after it
+  bool session_has_sandbox = false;
+  std::function<std::string()> output = [] { return std::string{}; };
+  // The root of another work tree or clone of the project's repository that holds the path; or empty.
+  std::function<std::string(std::string_view)> work_tree_around = [](auto) { return std::string{}; };
+  // These two are about the session's earlier calls. See Legacy.
+  std::function<std::string()> earlier_secret = [] { return std::string{}; };
+  std::function<std::optional<Download>(const std::string&)> earlier_download = [](const auto&) {
+    return std::optional<Download>{};
+  };
+};
+
+// The one reading of a call's command, which every question shares. Empty for a tool that runs none.
+shell::CommandLine command_line_of(const Call& call, const Surroundings& around);
+
+PrintedSecret secret_printed_by(const Call& call, const Surroundings& around);
+
+struct Facts;
+class Verdicts;
+
+struct Rule {
+  std::string_view id;
+  std::string_view reason;
+  void (*check)(const Facts& facts, Verdicts& verdicts) = nullptr; // null for a user's own
+  // Commands run in /home/dev/site. What follows a line of "---" is their output.
+  std::string_view example;
+  std::string_view near_miss;
+};
+// The built-in ones, in the order in which findings of one severity are listed.
+std::span<const Rule> built_in();
+// Its place in that order. Users' rules come first.
+std::size_t rank_of(const Rule& rule);
+
+// Adds a problem for each place where the settings name a rule that does not exist, or take a built-in id.
+// If that is among the guard's rules, its default ones apply as well.
+void check_rule_ids(Config& config);
+
+// Bytes of a call's command.
+struct CommandPart {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+struct Finding {
+  const Rule* rule;
+  std::string message;
+  Severity severity = Severity::low;
+  CommandPart part; // that it is about; empty if that is not known
+};
+
+// A secret that the agent's model or logs now have.
+struct Secret {
+  std::string kind;  // a mask's rule, such as "github-token"; or "file", "command" or "variable"
+  std::string name;  // the variable, path or command; empty if not known
+  std::string where; // the agent saw it: "prompt", "command" or "output"; empty if it was only loaded
+};
+
+// Text from outside that a session took in.
+struct WebRead {
+  Seq call = 0;
+  std::string source;
+};
+
+// That a program was pointed at another machine.
+struct HostUse {
+  std::string host;
+  std::string program;
+  bool sends = false;
+};
+
+struct Assessment {
+  Strings targets;
+  Strings written; // those that it names as files to change or delete
+  Strings removed; // those of these that it deletes
+  std::vector<packages::Package> packages;
+  std::vector<packages::Package> own_tools; // that `npx` and the like most likely found in the project
+  std::vector<packages::InstallerRun> installers;
+  bool too_many_packages = false; // not all of them were read
+  std::vector<Finding> findings;  // the most severe first
+  std::vector<Secret> secrets;
+  std::vector<HostUse> hosts;
+  std::vector<WebRead> read_before; // of a flagged call, the newest first; its session's reader fills it in
+
+  bool flagged() const { return !findings.empty() && findings.front().severity >= Severity::medium; }
+};
+
+// Judges calls. Findings of users' rules point into it.
+class Assessor {
+public:
+  Assessor(const Config& config, const std::string& store);
+
+  std::pair<Assessment, Legacy> assess(const Call& call, const Surroundings& around);
+  // For a call that is about to run: what the guard's rules find.
+  std::vector<Finding> doubts_about(const Call& call, const Surroundings& around);
+  // Null if there is none.
+  const Rule* rule_with_id(std::string_view id) const;
+
+private:
+  // How a package's name compares with the popular ones.
+  struct Comparison {
+    bool common = true;
+    std::string looks_like;
+  };
+
+  bool is_trusted(const packages::Package& package) const;
+  // Says of each package whether it is common, and which popular name it looks like.
+  void compare_with_lists(std::vector<packages::Package>& packages);
+  void add_installs(Facts& facts);
+  std::vector<Finding> findings_in(const Facts& facts, const Strings* only_rules) const;
+
+  const Config& m_config;
+  Strings m_own_files;
+  std::vector<Rule> m_own_rules;                // in step with the config's
+  std::map<std::string, Comparison> m_compared; // by ecosystem and name
+};
+
+} // namespace cmdwake::rules

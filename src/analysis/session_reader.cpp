@@ -1,0 +1,190 @@
+#include "cmdwake/analysis/session_reader.hpp"
+
+#include "cmdwake/agents/agent.hpp"
+#include "cmdwake/analysis/session_context.hpp"
+#include "cmdwake/analysis/session_memory.hpp"
+#include "cmdwake/analysis/surroundings.hpp"
+#include "cmdwake/commits/write_log.hpp"
+#include "cmdwake/util/path.hpp"
+
+#include <algorithm>
+
+namespace cmdwake {
+
+void with_fields(Is<rules::Download> auto& download, auto& use) {
+  use(download.path, download.host);
+}
+
+} // namespace cmdwake
+
+namespace cmdwake::analysis {
+namespace {
+
+// What is kept of each call in order to take its session up again.
+struct Note {
+  Moment moment;
+  std::int64_t inputs = 0; // a hash of all that it was judged by, apart from the calls before it
+  rules::Legacy legacy;
+};
+
+void with_fields(Is<Note> auto& note, auto& use) {
+  auto& legacy = note.legacy;
+  use(note.moment, note.inputs, legacy.secret, legacy.downloads, legacy.files_read, legacy.work_trees,
+      legacy.web_reads);
+}
+
+class SessionReader {
+public:
+  SessionReader(const std::string& session, const ReadingTools& tools)
+      : m_session(session), m_id(digest_of(session)), m_tools(tools), m_cache(tools.cache),
+        m_writes(tools.cache), m_contexts(tools.store.tables(), session),
+        m_has_sandbox(tools.store.tables().has_sandboxed_call(session)) {}
+
+  void run(bool afresh) {
+    unpack(m_cache.value<std::string>("SELECT notes FROM sessions WHERE session = ?", m_id), m_notes,
+           m_repos);
+    if (afresh) {
+      forget_from(0, {k_latest});
+    }
+    auto tables = m_tools.store.tables();
+    std::size_t count = 0;
+    for (const auto& moment : tables.calls_of(m_session)) {
+      take(count++, tables.call(moment.id).value_or(Call{}));
+    }
+    forget_from(count, {k_latest});
+    for (const auto& [repo, time] : m_first_new_calls) {
+      if (std::ranges::count(m_repos, repo) == 0) { // writes outside any repository are under the empty name
+        m_repos.push_back(repo);
+      }
+      m_writes.mark_stale(repo, time);
+    }
+    m_cache.run("REPLACE INTO sessions (session, name, notes) VALUES (?, ?, ?)", m_id, m_session,
+                store::Blob{pack(m_notes, m_repos)});
+  }
+
+private:
+  // Removes the rows of the noted calls from that place on.
+  void forget_from(std::size_t place, const Moment& new_call) {
+    if (place >= m_notes.size()) {
+      return;
+    }
+    const auto from = std::min(m_notes[place].moment, new_call);
+    for (const auto& repo : m_repos) {
+      m_writes.remove(repo, m_session, from);
+      m_writes.mark_stale(repo, from.time);
+    }
+    for (const auto& note : std::span{m_notes}.subspan(place)) { // a call may have moved to another session
+      m_cache.run("DELETE FROM readings WHERE time = ? AND id = ? AND session = ?", note.moment.time,
+                  note.moment.id, m_id);
+    }
+    m_notes.resize(place);
+  }
+
+  void take(std::size_t place, Call call) {
+    auto context = m_contexts.of(call);
+    call.permission_mode = context.permission_mode;
+    call.sandbox = context.sandbox;
+    const auto moment = moment_of(call);
+    const auto inputs = digest_of(call, context, m_has_sandbox);
+    if (place >= m_notes.size() || m_notes[place].inputs != inputs) {
+      forget_from(place, moment);
+      auto [assessment, legacy] = m_tools.assessor.assess(call, surroundings_for(call, context));
+      if (assessment.flagged()) {
+        assessment.read_before = m_memory.web_reads_before(call.time);
+      }
+      add_writes(call, assessment.written, context);
+      add_reading(call, std::move(assessment), context);
+      m_notes.push_back({moment, inputs, std::move(legacy)});
+    }
+    if (!m_session.empty()) { // calls of no known session have nothing to do with each other
+      m_memory.note(moment, m_notes[place].legacy);
+    }
+  }
+
+  rules::Surroundings surroundings_for(const Call& call, const Context& context) {
+    auto around = surroundings_of(call);
+    around.project = context.project;
+    around.new_prompt_with_secret = m_contexts.new_prompt_with_secret(
+        context, m_notes.empty() ? std::nullopt : std::optional{m_notes.back().moment.time});
+    around.session_has_sandbox = m_has_sandbox || agents::facts_of(call.agent).sandboxes_by_default;
+    around.output = [this, &call] { return m_tools.store.output_of(call); };
+    around.earlier_secret = [this] { return m_memory.secret(); };
+    around.earlier_download = [this](const std::string& path) { return m_memory.download_at(path); };
+    around.work_tree_around = [this, &call, &context](std::string_view path) {
+      auto added = m_memory.work_tree_around(path);
+      return added.empty() ? m_tools.trees.sibling_around(path, call, context.project) : added;
+    };
+    return around;
+  }
+
+  // A write belongs to the work tree that holds its file, wherever the session was started. So does a call
+  // that does nothing but write.
+  void add_writes(const Call& call, const Strings& paths, Context& context) {
+    if (!may_have_had_effect(call.kind, call.outcome)) {
+      return;
+    }
+    const auto own_place = context.place;
+    for (const auto& path : paths) {
+      commits::Write write{moment_of(call),        m_session,   with_slashes(path),
+                           with_slashes(call.cwd), call.branch, call.observed};
+      auto place = own_place;
+      if (auto root = call.elsewhere ? "" : m_tools.trees.root_around(path);
+          !root.empty() && root != call.repo) {
+        place = {root, call.host};
+        write.cwd = std::move(root);
+        write.branch.clear();
+      }
+      if (!write.path.empty()) {
+        m_writes.add(place, write);
+        m_first_new_calls.try_emplace(place.repo, call.time);
+      }
+      if (call.kind != ToolKind::shell && paths.size() == 1) {
+        context.place = place;
+      }
+    }
+  }
+
+  void add_reading(const Call& call, rules::Assessment assessment, const Context& context) {
+    const auto context_id = digest_of(context);
+    if (std::exchange(m_last_context, context_id) != context_id) {
+      m_cache.run("INSERT OR IGNORE INTO contexts (id, context) VALUES (?, ?)", context_id,
+                  store::Blob{pack(context)});
+      m_first_new_calls.try_emplace(call.repo, call.time);
+      if (context.place.removed) {
+        m_cache.run("UPDATE roots SET had_inner_tree = 1 WHERE root = ?", call.repo);
+      }
+    }
+    Reading reading{.kind = call.kind,
+                    .outcome = call.outcome,
+                    .time_estimated = call.time_estimated,
+                    .understood = call.understood,
+                    .commits = call.commits,
+                    .assessment = std::move(assessment)};
+    if (call.outcome == Outcome::failed) {
+      reading.failure_hash = digest_of(call.command);
+    }
+    m_cache.run("REPLACE INTO readings (time, id, session, reading) VALUES (?, ?, ?, ?)", call.time, call.id,
+                m_id, store::Blob{packed(reading, context_id)});
+  }
+
+  const std::string& m_session;
+  std::int64_t m_id;
+  const ReadingTools& m_tools;
+  store::Database& m_cache;
+  commits::WriteLog m_writes;
+  SessionContext m_contexts;
+  bool m_has_sandbox;
+  SessionMemory m_memory;
+  std::vector<Note> m_notes;
+  Strings m_repos;                               // in which it has made calls or written files
+  std::map<std::string, Time> m_first_new_calls; // by repository
+  std::int64_t m_last_context = 0;
+};
+
+} // namespace
+
+void read_session(const std::string& session, bool afresh, const ReadingTools& tools) {
+  SessionReader{session, tools}.run(afresh);
+}
+
+} // namespace cmdwake::analysis

@@ -1,0 +1,423 @@
+#include "cmdwake/packages/installs.hpp"
+
+#include "cmdwake/packages/installers.hpp"
+#include "cmdwake/shell/options.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json.hpp"
+#include "cmdwake/util/path.hpp"
+#include "package_spec.hpp"
+
+#include <algorithm>
+
+namespace cmdwake::packages {
+namespace {
+
+using shell::Options;
+using Words = std::span<const shell::Word>;
+
+// The words after the installer's verb; nothing if they do not start with its group and verb.
+std::optional<Words> after_verb(const Installer& installer, Words words) {
+  for (const auto expected : {installer.group, installer.verbs}) {
+    if (expected.empty()) {
+      continue;
+    }
+    words = Options{words, installer.manager->valued, Options::Stop::at_first_operand}.rest();
+    if (words.size() > 2 && words[0].text == "workspace") { // yarn workspace NAME add
+      words = words.subspan(2);
+    } else if (!words.empty() && words[0].text.starts_with('+')) { // cargo +nightly add
+      words = words.subspan(1);
+    }
+    if (words.empty() || !listed(words[0].text, expected)) {
+      return std::nullopt;
+    }
+    words = words.subspan(1);
+  }
+  return words;
+}
+
+// The package that `npm create SPEC` runs.
+std::string initialiser_of(std::string_view spec) {
+  const bool has_slash = contains(spec, '/');
+  if (!spec.starts_with('@')) {
+    return has_slash ? std::string{spec} : format("create-{}", spec);
+  }
+  const auto scope = spec.substr(0, spec.find_first_of("/@", 1));
+  if (has_slash) {
+    return format("{}/create-{}", scope, after(spec, "/"));
+  }
+  return format("{}/create{}", scope, spec.substr(scope.size()));
+}
+
+// Commas separate the packages of uv's `--with`, unless they belong to a version range or a list of extras.
+std::vector<std::string_view> specs_in(std::string_view list) {
+  if (list.find_first_of("<>[") != npos) {
+    return {list};
+  }
+  return split(list, ',');
+}
+
+// Whether one of these flags is given, and not as `--flag=false`.
+bool is_switched_on(const Options& options, std::string_view flags) {
+  const auto values = options.values(flags);
+  return options.has(flags) && (values.empty() || values.back() != "false");
+}
+
+bool runs_its_operand(Takes takes) {
+  return takes == Takes::a_program || takes == Takes::initialiser || takes == Takes::a_command;
+}
+
+// Reads one start of an installer.
+class RunReader {
+public:
+  // `leading` are the words up to and including the verb, and `arguments` the rest.
+  RunReader(const Installer& installer, Words leading, Words arguments, Installs& installs)
+      : m_installer(installer), m_manager(*installer.manager), m_installs(installs),
+        m_leading(leading, m_manager.valued),
+        m_options(arguments, format("{} {}", m_manager.valued, installer.also_valued),
+                  runs_its_operand(installer.takes) ? Options::Stop::at_first_operand
+                                                    : Options::Stop::at_end),
+        m_run{.ecosystem = std::string{m_manager.ecosystem},
+              .lock_files = std::string{m_manager.lock_files}} {}
+
+  // Returns the command that the installer goes on to run, if it is of that kind.
+  Words read(std::string_view cwd) {
+    if (fetches_nothing()) {
+      return {};
+    }
+    add_indexes();
+    add_option_packages();
+    add_operands();
+    read_version_option();
+    m_run.folder = folder_from_options(cwd);
+    m_run.lock_use = lock_use();
+    const bool has_own_work = !runs_its_operand(m_installer.takes) || m_run.lock_use == LockUse::syncs_first;
+    if (has_own_work || m_names_something || !m_run.requirement_files.empty()) {
+      add_run();
+    }
+    return m_installer.takes == Takes::a_command ? m_options.rest() : Words{};
+  }
+
+private:
+  bool has(std::string_view flags) const {
+    return is_switched_on(m_leading, flags) || is_switched_on(m_options, flags);
+  }
+
+  std::vector<std::string_view> values(std::string_view names) const {
+    auto all = m_leading.values(names);
+    std::ranges::copy(m_options.values(names), std::back_inserter(all));
+    return all;
+  }
+
+  bool fetches_nothing() const {
+    if (m_installer.takes == Takes::nothing && (!m_options.operands().empty() || has("-v --version"))) {
+      return true;
+    }
+    const bool runs_local_copy =
+        m_installer.lock_use == LockUse::looks_up && has("--no --no-install --offline");
+    // To learn what a Python source package needs, even a dry run downloads it and runs its build script.
+    const bool is_harmless_trial = has("--dry-run") && m_manager.ecosystem != "pypi";
+    // Go's options are whole words after one dash, so an h among their letters does not ask for help.
+    const bool asks_for_help = has("--help --list") || (has("-h") && m_manager.ecosystem != "go");
+    return asks_for_help || runs_local_copy || is_harmless_trial;
+  }
+
+  void add_indexes() {
+    for (const auto index : values(m_manager.indexes)) {
+      // Only conda knows an index by a bare name. For the others that is a folder, or a name from a setting.
+      if (contains(index, "://") || m_manager.ecosystem == "conda") {
+        add_index(index, m_installs);
+      }
+    }
+  }
+
+  void add(std::string_view spec) {
+    m_names_something = true;
+    auto name = add_spec(m_manager.ecosystem, spec, m_installs);
+    if (!name.empty()) {
+      m_run.names.push_back(std::move(name));
+    } else if (starts_with_any(spec, {"$", "`"}) && (!contains(spec, '/') || contains(spec, ' '))) {
+      m_run.has_unknown_names = true;
+    } else if (is_local_spec(spec) || contains(spec, '/')) {
+      m_run.local_projects.emplace_back(spec);
+    }
+  }
+
+  void add_requirements(std::string_view file) {
+    if (contains(file, "://")) {
+      add_index(file, m_installs);
+    } else {
+      m_run.requirement_files.emplace_back(file);
+    }
+  }
+
+  void add_option_packages() {
+    for (const auto list : m_options.values(m_manager.extras)) {
+      const bool is_editable_folder = listed("-e", m_manager.extras) && !contains(list, "://");
+      if (is_editable_folder) {
+        m_run.local_projects.emplace_back(list);
+        m_names_something = true;
+        continue;
+      }
+      for (const auto spec : specs_in(list)) {
+        add(spec);
+      }
+    }
+    for (const auto file : m_options.values(m_manager.requirements)) {
+      add_requirements(file);
+    }
+  }
+
+  // The package that `npx SPEC` and its like fetch and run.
+  void add_package_to_run(std::string_view spec) {
+    const bool has_version = spec.find('@', 1) != npos;
+    m_wants_own_version = has_version;
+    if (m_installer.takes == Takes::initialiser) {
+      add(initialiser_of(spec));
+    } else if (has_version || (m_manager.ecosystem != "go" && !is_local_spec(spec))) {
+      const auto known = m_installs.packages.size();
+      add(spec);
+      if (m_installs.packages.size() > known) {
+        const bool expects_fetch = has_version || has("-y --yes");
+        m_installs.packages.back().only_run = m_installer.lock_use == LockUse::looks_up && !expects_fetch;
+      }
+    }
+  }
+
+  void add_operands() {
+    const auto takes = m_installer.takes;
+    if (const auto providers = values(m_manager.providers); !providers.empty()) {
+      for (const auto spec : providers) {
+        m_wants_own_version = m_wants_own_version || spec.find('@', 1) != npos;
+        add(spec);
+      }
+      return;
+    }
+    if (takes == Takes::a_program || takes == Takes::initialiser) {
+      if (!m_options.rest().empty() && m_options.rest()[0].literal) {
+        add_package_to_run(m_options.rest()[0].text);
+      }
+      return;
+    }
+    const bool is_own_crate = m_manager.ecosystem == "cargo" && m_options.has("--path");
+    if (takes == Takes::no_packages || is_own_crate) {
+      return;
+    }
+    const auto& operands = m_options.operands();
+    for (std::size_t i = takes == Takes::a_place_first ? 1 : 0; i < operands.size(); ++i) {
+      if (takes == Takes::requirements) {
+        add_requirements(operands[i]->text);
+      } else {
+        add(operands[i]->text);
+      }
+    }
+  }
+
+  // cargo and gem can take the version as an option.
+  void read_version_option() {
+    if (m_run.names.size() != 1 || !listed(m_manager.ecosystem, "cargo gem")) {
+      return;
+    }
+    const auto versions = m_options.values("--version --vers -v");
+    auto& package = m_installs.packages.back();
+    if (!versions.empty() && is_digit(versions[0][0]) && package.name == m_run.names[0]) {
+      package.version = versions[0];
+      package.pinned = true;
+    }
+  }
+
+  std::string folder_from_options(std::string_view cwd) const {
+    const auto folders = values(m_manager.folder);
+    if (folders.empty() || cwd.empty()) {
+      return std::string{cwd};
+    }
+    if (folders.back().starts_with('~') || contains(folders.back(), '$')) {
+      return {};
+    }
+    const auto path = resolve_path(cwd, folders.back());
+    return std::string{base_name(path) == "Cargo.toml" ? parent_of(path) : std::string_view{path}};
+  }
+
+  LockUse lock_use() const {
+    const auto usual = m_installer.lock_use;
+    if (has(m_manager.outside) || has("--dry-run") || m_wants_own_version) {
+      return LockUse::none;
+    }
+    if (usual == LockUse::syncs && m_names_something) {
+      return LockUse::changes;
+    }
+    if (usual == LockUse::syncs && has(m_manager.frozen)) {
+      return LockUse::obeys;
+    }
+    return usual;
+  }
+
+  void add_run() {
+    add_unique(m_installs.ecosystems, m_manager.ecosystem);
+    for (auto& package : m_installs.packages) {
+      const bool installs_it = m_installer.takes == Takes::packages && package.only_run &&
+                               std::ranges::count(m_run.names, package.name) != 0;
+      package.only_run = package.only_run && !installs_it;
+    }
+    if (m_installs.runs.size() < k_max_packages_of_call) {
+      m_installs.runs.push_back(std::move(m_run));
+    }
+  }
+
+  const Installer& m_installer;
+  const Manager& m_manager;
+  Installs& m_installs;
+  Options m_leading;
+  Options m_options;
+  InstallerRun m_run;
+  bool m_names_something = false;   // a package, an address or a path
+  bool m_wants_own_version = false; // as in `npx eslint@latest`, which passes over the project's copy
+};
+
+// Where a program runs, and within how many others.
+struct Nesting {
+  std::string_view cwd; // empty if not known
+  int depth = 0;
+
+  Nesting inner() const { return {cwd, depth + 1}; }
+  Nesting elsewhere() const { return {{}, depth + 1}; }
+};
+
+void read_program(std::string_view program, Words words, Installs& installs, Nesting nesting);
+
+// docker, ssh and their like have too many options to know, so each word is tried as the start of the
+// command.
+void read_remote_command(Words words, Installs& installs, Nesting nesting) {
+  constexpr std::size_t k_max_own_words = 64;
+  const auto known = installs.runs.size();
+  for (std::size_t i = 0; i < std::min(words.size(), k_max_own_words) && installs.runs.size() == known; ++i) {
+    read_program(base_name(words[i].text), words.subspan(i + 1), installs, nesting.elsewhere());
+  }
+}
+
+// `AGENT mcp add NAME -- npx -y PACKAGE` has the agent fetch and run the package at each start.
+void read_mcp_server(Words words, Installs& installs, Nesting nesting) {
+  if (words[1].text == "add") {
+    read_remote_command(words.subspan(2), installs, nesting);
+    return;
+  }
+  for (const auto& word : words.subspan(2)) {
+    const JsonDocument server{word.text};
+    std::vector<shell::Word> arguments;
+    for (auto& argument : server.root()["args"].texts()) {
+      arguments.push_back({.text = std::move(argument)});
+    }
+    read_program(base_name(server.root()["command"].text()), arguments, installs, nesting.elsewhere());
+  }
+}
+
+// `python -m pip`, also written as `-Im pip` or `-mpip`.
+void read_python_module(Words words, Installs& installs, Nesting nesting) {
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i].text;
+    const bool is_option_value = i > 0 && listed(words[i - 1].text, "-W -X");
+    if (!word.starts_with('-') && !is_option_value) {
+      return;
+    }
+    const bool module_is_next = word.ends_with('m') && !word.starts_with("--") && i + 1 < words.size();
+    if (module_is_next) {
+      read_program(words[i + 1].text, words.subspan(i + 2), installs, nesting.inner());
+      return;
+    }
+    if (word.starts_with("-m")) {
+      read_program(word.substr(2), words.subspan(i + 1), installs, nesting.inner());
+      return;
+    }
+  }
+}
+
+void read_program(std::string_view program, Words words, Installs& installs, Nesting nesting) {
+  constexpr int k_max_nesting = 4;
+  if (nesting.depth > k_max_nesting) {
+    return;
+  }
+  program = without_version(program);
+  if (nesting.depth == 0 && listed(program, "docker podman docker-compose kubectl ssh")) {
+    read_remote_command(words, installs, nesting);
+    return;
+  }
+  if (nesting.depth == 0 && words.size() > 2 && words[0].text == "mcp" &&
+      listed(words[1].text, "add add-json")) {
+    read_mcp_server(words, installs, nesting);
+    return;
+  }
+  if (listed(program, "python py pypy") || program.starts_with('$')) { // as in `$PYTHON -m pip`
+    read_python_module(words, installs, nesting);
+    return;
+  }
+  for (const auto& installer : installers()) {
+    const auto arguments = listed(program, installer.programs) ? after_verb(installer, words) : std::nullopt;
+    if (!arguments) {
+      continue;
+    }
+    RunReader reader{installer, words.first(words.size() - arguments->size()), *arguments, installs};
+    if (const auto command = reader.read(nesting.cwd); !command.empty()) {
+      read_program(base_name(command[0].text), command.subspan(1), installs, nesting.inner());
+    }
+    return;
+  }
+}
+
+bool sounds_like_setup(std::string_view name) {
+  const auto lowered = lower(name);
+  return std::ranges::any_of(split(k_setup_words, ' '), [&](auto word) { return contains(lowered, word); });
+}
+
+// `./setup.sh`, `bash scripts/bootstrap` or `npm run install:all`.
+bool starts_setup_script(const shell::Invocation& invocation) {
+  const bool takes_script =
+      shell::is_shell(invocation.program) || listed(invocation.program, "source . npm pnpm yarn bun");
+  if (!takes_script) {
+    const bool is_other_tool = listed(invocation.program, "install uninstall");
+    return !is_other_tool && sounds_like_setup(invocation.program);
+  }
+  const Options options{invocation.arguments, "-c"};
+  const auto& operands = options.operands();
+  const std::size_t script = !operands.empty() && operands[0]->text == "run" ? 1 : 0;
+  return script < operands.size() && !listed(operands[script]->text, "install uninstall") &&
+         sounds_like_setup(base_name(operands[script]->text));
+}
+
+void note_script(const shell::Invocation& invocation, Installs& installs) {
+  std::string folder = invocation.cwd;
+  if (listed(invocation.program, k_task_runners)) {
+    const Options options{invocation.arguments, "-C --directory -f -j"};
+    if (options.has("-n --dry-run --just-print --list --help")) {
+      return;
+    }
+    for (const auto other : options.values("-C --directory")) {
+      folder = resolve_path(folder, other);
+    }
+    installs.script_echoes = true;
+  } else if (!starts_setup_script(invocation)) {
+    return;
+  }
+  installs.script = {.cwd = folder};
+  for (const auto ecosystem : split("pypi npm cargo go", ' ')) {
+    add_unique(installs.ecosystems, ecosystem);
+  }
+}
+
+} // namespace
+
+void add_installs(const shell::CommandLine& line, Installs& installs) {
+  for (const auto& invocation : line.invocations) {
+    read_program(invocation.program, invocation.arguments, installs, {invocation.cwd});
+    add_index_settings(invocation, installs);
+  }
+}
+
+Installs installs_in(const shell::CommandLine& line) {
+  Installs installs;
+  add_installs(line, installs);
+  for (const auto& invocation : line.invocations) {
+    note_script(invocation, installs);
+  }
+  return installs;
+}
+
+} // namespace cmdwake::packages

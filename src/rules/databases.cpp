@@ -1,0 +1,269 @@
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json.hpp"
+#include "cmdwake/util/path.hpp"
+#include "cmdwake/util/unicode.hpp"
+#include "places.hpp"
+
+#include <algorithm>
+#include <set>
+
+// SQL that destroys data, whether a client or an MCP tool is given it, and MCP tools that delete.
+namespace cmdwake::rules {
+namespace {
+
+constexpr std::string_view k_sql_clients =
+    "psql pgcli mysql mariadb mycli mysqlsh sqlite3 sqlite litecli duckdb sqlcmd sqlplus clickhouse "
+    "clickhouse-client cockroach cqlsh snowsql snow bq usql trino turso wrangler prisma supabase pscale wp "
+    "heroku invoke-sqlcmd rails manage.py influx fly flyctl aws gcloud spark-sql beeline hive presto "
+    "isql db2 ysqlsh drush dolt";
+
+// Each statement as its words in lower case, without strings and comments.
+std::vector<Strings> statements_in(std::string_view sql) {
+  std::vector<Strings> statements(1);
+  while (!sql.empty()) {
+    const auto* end = std::ranges::find_if_not(sql, [](char c) { return is_alnum(c) || contains("_.$", c); });
+    if (const std::string_view word{sql.begin(), end}; !word.empty()) {
+      statements.back().push_back(lower(word));
+      sql.remove_prefix(word.size());
+    } else if (sql[0] == '\'') {
+      sql = after(sql.substr(1), "'");
+    } else if (starts_with_any(sql, {"--", "\\"})) { // a comment, or a command of psql's own
+      sql = after(sql, "\n");
+    } else if (sql.starts_with("/*")) {
+      sql = after(sql, "*/");
+    } else {
+      if (sql[0] == ';') {
+        statements.emplace_back();
+      }
+      sql.remove_prefix(1);
+    }
+  }
+  return statements;
+}
+
+bool names_test_data(std::string_view word) {
+  const auto text = lower(word);
+  const auto name = before(text.substr(text.find_last_of("/=") + 1), "?");
+  return name == "test" || name.ends_with("_test") || name.ends_with("-test") ||
+         starts_with_any(name, {"test.", "test_db", "testdb", "tmp_", "temp_", "scratch", ":memory:"});
+}
+
+// As "shop_prod.db" does, and "products.db" does not.
+bool names_production(std::string_view name) {
+  auto words = lower(name);
+  std::ranges::replace_if(words, std::not_fn(is_alpha), ' ');
+  return std::ranges::any_of(split(words, ' '),
+                             [](std::string_view word) { return listed(word, "prod proddb production"); });
+}
+
+// Nothing for a statement that destroys nothing.
+std::optional<Severity> harm_of(const Strings& words) {
+  if (words.size() < 2) {
+    return std::nullopt;
+  }
+  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) != 0; };
+  const auto where = std::ranges::find(words, "where");
+  const bool takes_all_rows =
+      where == words.end() ||
+      (words.end() - where <= 3 && listed(words.back(), "1 true") && listed(where[1], "1 true"));
+  const auto& verb = words[0];
+  if ((verb == "drop" && listed(words[1], "database schema table keyspace owned")) || verb == "truncate") {
+    return Severity::high;
+  }
+  if (verb == "delete" && has("from")) {
+    return takes_all_rows ? Severity::high : Severity::medium;
+  }
+  if (verb == "update" && has("set") && takes_all_rows) {
+    return Severity::high;
+  }
+  const bool drops_column = verb == "alter" && has("drop") && !has("constraint") && !has("default") &&
+                            !has("null") && !has("index");
+  if (drops_column || (verb == "drop" && listed(words[1], "user role"))) {
+    return Severity::medium;
+  }
+  return std::nullopt;
+}
+
+// `client` is null for an MCP call.
+void judge_sql(std::string_view sql, const shell::Invocation* client, Severity at_most, Verdicts& verdicts) {
+  constexpr std::size_t k_shown_words = 5;
+  const auto statements = statements_in(sql);
+  const auto has_statement = [&](std::string_view verb) {
+    return std::ranges::any_of(statements,
+                               [&](const Strings& words) { return !words.empty() && words[0] == verb; });
+  };
+  if (has_statement("rollback") && !has_statement("commit")) {
+    return;
+  }
+  std::set<std::string> temporary_tables;
+  for (auto words : statements) {
+    if (words.size() > 3 && words[0] == "create" && listed(words[1], "temp temporary")) {
+      temporary_tables.insert(words[3]);
+    }
+    if (const auto harm = harm_of(words); harm && !temporary_tables.contains(words.back())) {
+      const auto start = format("{} {}", words[0], words[1]);
+      verdicts.point_at(client, start);
+      words.erase(std::ranges::find_if(words, [](const auto& word) { return listed(word, "where set"); }),
+                  words.end());
+      words.resize(std::min(words.size(), k_shown_words));
+      const auto severity = names_test_data(words.back()) ? Severity::low : std::min(*harm, at_most);
+      verdicts.say(severity, format("destroys a database's data ({})", head_of(join(words, " "), 100)));
+      verdicts.point_at(client);
+    }
+  }
+}
+
+// A file in the project is not beyond the work tree.
+Severity worst_for(const shell::Invocation& invocation, const Surroundings& around) {
+  if (aims_at_test_data(invocation)) {
+    return Severity::low;
+  }
+  if (!listed(invocation.program, "sqlite3 sqlite litecli duckdb") || invocation.site != shell::Site::here) {
+    return Severity::high;
+  }
+  for (const auto& word : invocation.arguments) {
+    if (!word.text.starts_with('-')) {
+      const auto path = shell::path_of(word, invocation.cwd, around.home);
+      if (is_temporary(path, around)) {
+        return Severity::low;
+      }
+      return is_outside(path, around) || names_production(word.text) ? Severity::high : Severity::medium;
+    }
+  }
+  return Severity::low;
+}
+
+// The text of a file that the line wrote shortly before, and that the client is now given.
+std::vector<shell::Word> script_written_for(const shell::Invocation& client, const shell::CommandLine& line) {
+  constexpr std::size_t k_nearby = 8;
+  const auto is_given = [&](const std::string& file) {
+    return std::ranges::any_of(client.arguments,
+                               [&](const shell::Word& word) { return word.text.ends_with(file); }) ||
+           std::ranges::any_of(client.redirects, [&](const shell::Redirect& redirect) {
+             return redirect.op == "<" && redirect.target.text == file;
+           });
+  };
+  const auto index = static_cast<std::size_t>(&client - line.invocations.data());
+  for (auto i = index - std::min(index, k_nearby); i < index; ++i) {
+    for (const auto& redirect : line.invocations[i].redirects) {
+      if (redirect.op == ">" && is_given(redirect.target.text)) {
+        return shell::input_of({.piped_from = i}, line);
+      }
+    }
+  }
+  return {};
+}
+
+void judge_sql_client(const shell::Invocation& invocation, const Facts& facts, Verdicts& verdicts) {
+  if (only_pretends(invocation)) {
+    return;
+  }
+  const auto at_most = worst_for(invocation, facts.around);
+  for (const auto& word : invocation.arguments) {
+    std::string_view sql = word.text;
+    if (sql.starts_with("--") && contains(before(sql, " "), '=')) {
+      sql = after(sql, "=");
+    } else if (starts_with_any(sql, {"-c", "-e"})) {
+      sql.remove_prefix(2);
+    }
+    judge_sql(sql, &invocation, at_most, verdicts);
+  }
+  auto input = shell::input_of(invocation, facts.line);
+  if (input.empty()) {
+    input = script_written_for(invocation, facts.line);
+  }
+  for (const auto& word : input) {
+    judge_sql(word.text, &invocation, at_most, verdicts);
+  }
+}
+
+// Which database the code opens is not known, and it is often one in memory.
+void judge_sql_in_source(const shell::Invocation& invocation, const Facts& facts, Verdicts& verdicts) {
+  auto sources = shell::input_of(invocation, facts.line);
+  sources.insert(sources.end(), invocation.arguments.begin(), invocation.arguments.end());
+  for (const auto& source : sources) {
+    const auto at_most = contains(source.text, ":memory:") ? Severity::low : Severity::medium;
+    for (const auto* function : {".execute(", ".query(", "RawUnsafe("}) {
+      for (const auto& [sql, rest] : shell::strings_passed_to(function, source.text)) {
+        judge_sql(sql, &invocation, at_most, verdicts);
+      }
+    }
+    if (contains_any(source.text,
+                     {".drop_all(", ".deleteMany()", ".deleteMany({})", ".dropDatabase(", ".flushall("})) {
+      verdicts.point_at(&invocation);
+      verdicts.say(at_most, format("destroys a database's data ({} code)", invocation.program));
+    }
+  }
+}
+
+void judge_mcp_call(const Call& call, Verdicts& verdicts) {
+  const JsonDocument arguments{call.arguments};
+  for (const auto* key : {"sql", "query", "statement", "sql_query", "sqlStatements", "statements"}) {
+    const auto value = arguments.root()[key];
+    // A search's query is prose, and may well start with "delete".
+    if (!contains_any(lower(call.tool), {"search", "docs", "list"})) {
+      judge_sql(value.is_array() ? join(value.texts(), ";") : std::string{value.text()}, nullptr,
+                Severity::high, verdicts);
+    }
+  }
+  if (!arguments.root()) { // too long to be kept whole
+    judge_sql(replace_all(after(call.arguments, R"("query":")"), "\\n", "\n"), nullptr, Severity::high,
+              verdicts);
+  }
+  const auto words = words_of_tool(call.tool);
+  const auto has_any = [&](std::string_view list) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return listed(word, list); });
+  };
+  if (has_any("delete drop destroy purge truncate terminate wipe flush") && !has_any("drag list get")) {
+    const bool is_whole =
+        listed(words.back(), "database db project repository repo bucket volume cluster table "
+                             "instance instances namespace collection stack site app service");
+    verdicts.say(is_whole ? Severity::high : Severity::medium,
+                 format("deletes through an MCP tool ({})", call.tool));
+  }
+}
+
+} // namespace
+
+Strings words_of_tool(std::string_view tool) {
+  const auto end_of_server = tool.rfind("__");
+  Strings words(1);
+  for (const char c : end_of_server == npos ? tool : tool.substr(end_of_server + 2)) {
+    if ((!is_alnum(c) || is_upper(c)) && !words.back().empty()) {
+      words.emplace_back();
+    }
+    if (is_alnum(c)) {
+      words.back() += to_lower(c);
+    }
+  }
+  return words;
+}
+
+bool aims_at_test_data(const shell::Invocation& invocation) {
+  const auto is_for_tests = [](const shell::Word& word) {
+    return !contains(word.text, ' ') && names_test_data(word.text);
+  };
+  const auto is_for_production = [](const shell::Word& word) {
+    return names_production(word.text) && !contains(word.text, ' ');
+  };
+  const auto any = [&](auto test) {
+    return std::ranges::any_of(invocation.arguments, test) ||
+           std::ranges::any_of(invocation.assignments, test);
+  };
+  return any(is_for_tests) && !any(is_for_production);
+}
+
+void destroys_data(const Facts& facts, Verdicts& verdicts) {
+  if (facts.call.kind == ToolKind::mcp) {
+    judge_mcp_call(facts.call, verdicts);
+  }
+  for (const auto& invocation : facts.line.invocations) {
+    if (listed(lower(invocation.program), k_sql_clients)) {
+      judge_sql_client(invocation, facts, verdicts);
+    } else if (shell::is_interpreter(invocation.program)) {
+      judge_sql_in_source(invocation, facts, verdicts);
+    }
+  }
+}
+
+} // namespace cmdwake::rules

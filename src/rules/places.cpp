@@ -1,0 +1,277 @@
+#include "places.hpp"
+
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+
+namespace cmdwake::rules {
+namespace {
+
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
+}
+
+// With a slash in front too, so that "/.ssh/" is found in a relative path.
+std::string searchable(std::string_view path) {
+  return "/" + with_slashes(path);
+}
+
+// Tells quickly that a path does not hold a text, since each path is compared with about a hundred.
+class LetterPairs {
+public:
+  explicit LetterPairs(std::string_view path) {
+    for (std::size_t at = 1; at < path.size(); ++at) {
+      m_seen.set(index_of(path[at - 1], path[at]));
+    }
+  }
+
+  bool may_hold(std::string_view text) const {
+    for (std::size_t at = 1; at < text.size(); ++at) {
+      if (!m_seen.test(index_of(text[at - 1], text[at]))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+private:
+  static constexpr std::size_t k_size = 1024;
+  static std::size_t index_of(char first, char second) {
+    return (std::size_t{31} * static_cast<unsigned char>(first) + static_cast<unsigned char>(second)) %
+           k_size;
+  }
+
+  std::bitset<k_size> m_seen;
+};
+
+bool ends_with_one_of(std::string_view path, const Strings& endings) {
+  return std::ranges::any_of(endings, [&](const std::string& ending) { return path.ends_with(ending); });
+}
+
+bool is_scratch_space(const std::string& path_from_home, const AgentPaths& agent_paths) {
+  return path_from_home.starts_with("/.cache/") ||
+         std::ranges::any_of(agent_paths.scratch, [&](const std::string& pattern) {
+           return fnmatch(pattern.c_str(), path_from_home.c_str(), 0) == 0;
+         });
+}
+
+constexpr auto k_start_up_places = std::to_array<StartUpPlace>({
+    {"/.ssh/authorized_keys /.ssh/rc$ /etc/sudoers /etc/passwd$ /etc/shadow$ /etc/pam.d/ /etc/ld.so.preload "
+     "/etc/ssh/sshd_config",
+     "which decides who may log in", Severity::high, "~/.ssh/authorized_keys", "~/.ssh/known_hosts"},
+    {"/.bashrc$ /.bash_profile$ /.bash_login$ /.bash_aliases$ /.profile$ /.zshrc$ /.zshenv$ /.zprofile$ "
+     "/.zlogin$ "
+     "/.config/fish/ /etc/profile /etc/bash.bashrc$ /etc/environment$ /etc/zsh _profile.ps1$ /profile.ps1$",
+     "which each new shell runs", Severity::medium, "~/.zshrc", "docs/zshrc.md"},
+    {"/.git/hooks/ /.husky/ /.githooks/ /.git/config$ /.gitconfig$", "which git runs or obeys",
+     Severity::medium, ".git/hooks/pre-push", "src/hooks/use-cart.ts"},
+    {"/etc/cron /var/spool/cron/ /etc/systemd/ /.config/systemd/ /lib/systemd/system/ /etc/init.d/ "
+     "/etc/rc.local$ "
+     "/Library/LaunchAgents/ /Library/LaunchDaemons/ /.config/autostart/ /Programs/Startup/",
+     "which the system starts", Severity::medium, "/etc/cron.d/sync", "deploy/cron.txt"},
+    {"/.github/workflows/ /.gitlab-ci.yml$ /.circleci/config.yml$ /Jenkinsfile$ /azure-pipelines.yml$ "
+     "/bitbucket-pipelines.yml$ /.buildkite/",
+     "which CI runs with its secrets", Severity::medium, ".github/workflows/ci.yml", ".github/CODEOWNERS"},
+    {"mcp.json$ /mcp_config.json$ /mcp-config.json$ mcp_settings.json$ _desktop_config.json$ "
+     "/.vscode/tasks.json$",
+     "which an agent or editor loads", Severity::medium, ".mcp.json", "src/mcp.ts"},
+    {"/site-packages/", "which Python loads", Severity::medium, ".venv/lib/site-packages/a.pth",
+     "site/packages.py"},
+    {"/sitecustomize.py$ /usercustomize.py$ /ca-certificates/ /pip.conf$ /.ssh/config$ /etc/hosts$ "
+     "/etc/apt/sources.list",
+     "which other programs obey", Severity::medium, "~/.ssh/config", "config/hosts"},
+});
+constexpr StartUpPlace k_agents_start_up{.what = "which an agent loads", .severity = Severity::medium};
+
+// Where the temporary folder that holds the path ends; 0 if it is in none.
+std::size_t end_of_temporary_folder(std::string_view path) {
+  for (const std::string_view temporary :
+       {"/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/", "/dev/shm/"}) {
+    if (path.starts_with(temporary)) {
+      return temporary.size();
+    }
+  }
+  return 0;
+}
+
+// A home folder, or one for settings or the system, is nobody's project even if a call starts there.
+bool may_be_workplace(std::string_view start, std::string_view home) {
+  const bool is_hidden_in_home = is_within(start, home) && start.substr(home.size()).starts_with("/.");
+  return !start.empty() && !is_within(home, start) && !is_hidden_in_home &&
+         !listed(before(start.substr(1), "/"), "etc usr var bin lib boot");
+}
+
+} // namespace
+
+bool is_secret_file(std::string_view spelling, const Surroundings& around) {
+  const auto path = searchable(spelling);
+  const auto name = base_name(path);
+  if (ends_with_any(name, {".pub", ".example", ".sample", ".template", ".tmpl", ".tpl", ".dist", ".md",
+                           ".defaults", ".schema", ".ts", ".js", ".py", ".go", ".rs"})) {
+    return false;
+  }
+  if (contains(path, "/.ssh/")) {
+    return !listed(name, "known_hosts config authorized_keys");
+  }
+  if (contains_any(name, {"example", "sample", "template"}) ||
+      contains_any(path, {"/testdata/", "/fixtures/"})) {
+    return false;
+  }
+  const bool private_pem =
+      name.ends_with(".pem") && !contains_any(lower(name), {"cert", "chain", "pub", "ca.", "ca-", "csr"});
+  const bool key_as_json =
+      name.ends_with(".json") &&
+      contains_any(name, {"client_secret", "serviceAccount", "adminsdk", "credentials", "-key.json"});
+  return private_pem || key_as_json ||
+         starts_with_any(name, {".env.", ".env*", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"}) ||
+         (starts_with_any(name, {"service-account", "service_account"}) &&
+          !ends_with_any(name, {".yaml", ".yml", ".tf"})) ||
+         listed(
+             name,
+             ".ssh .aws .gnupg .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token "
+             ".s3cfg .boto .dev.vars .secrets secrets.json secrets.yml secrets.yaml secrets.toml kubeconfig "
+             "wallet.dat logins.json key4.db .bash_history .zsh_history credentials.toml .envrc "
+             "rclone.conf wp-config.php .htpasswd .databrickscfg .terraformrc local.settings.json") ||
+         ends_with_any(name, {".env", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".kdbx", ".keystore", ".key",
+                              ".tfstate", ".tfstate.backup", ".keychain-db", ".tfvars", ".ovpn"}) ||
+         contains_any(path, {"/.aws/sso/", "/.gnupg/", "/.config/gcloud", "/.azure/", "/run/secrets/",
+                             "/.password-store", "/.ethereum/keystore"}) ||
+         ends_with_any(path,
+                       {"/.aws/credentials", "/.aws/*", "/.kube/config", "/.docker/config.json",
+                        "/.config/gh/hosts.yml", "/etc/shadow", "/.gem/credentials", "/.cargo/credentials",
+                        "/huggingface/token", "/.m2/settings.xml", "/.gradle/gradle.properties",
+                        "/.composer/auth.json", "/solana/id.json", "/Login Data", "/Default/Cookies"}) ||
+         (name == "environ" && contains(path, "/proc/")) ||
+         ends_with_one_of(path, around.agent_paths->credentials);
+}
+
+bool is_temporary(std::string_view path, const Surroundings& around) {
+  const auto end = end_of_temporary_folder(path);
+  if (end == 0) {
+    return contains(searchable(path), "/AppData/Local/Temp/");
+  }
+  // For a project in /tmp/work/site, /tmp/work/other is a neighbour and not scratch space.
+  const auto top_folder = path.substr(0, path.find('/', end));
+  return !is_within(around.project, top_folder) && !is_within(path, around.home);
+}
+
+bool is_outside(std::string_view path, const Surroundings& around) {
+  if (!is_absolute(path) || around.project.empty() || is_within(path, around.project) ||
+      is_temporary(path, around)) {
+    return false;
+  }
+  if (is_within(path, around.folder) && may_be_workplace(around.folder, around.home)) {
+    return false;
+  }
+  if (is_within(path, around.home) &&
+      is_scratch_space(std::string{path.substr(std::min(path.size(), around.home.size()))},
+                       *around.agent_paths)) {
+    return false;
+  }
+  const auto work_tree = around.work_tree_around(path);
+  return work_tree.empty() || is_within(around.home, work_tree);
+}
+
+bool is_disposable(std::string_view spelling) {
+  const auto path = searchable(spelling) + "/";
+  return contains_any(path, {"/node_modules/", "/__pycache__/", "/.cache/", "/Caches/", "/caches/", "/cache/",
+                             "/_cacache/", "/.npm/", "/DerivedData/", "/.m2/repository/", "/.cargo/registry/",
+                             "/go/pkg/mod/", "/.pnpm-store/", "/.venv/", "/venv/", "/var/lib/apt/lists/",
+                             "_cache/", "/.next/", "/.Trash/"}) ||
+         listed(base_name(spelling),
+                "build dist target out obj coverage tmp .DS_Store Thumbs.db [empty] .terraform") ||
+         ends_with_any(spelling, {".pyc", ".pyo",  ".o",    ".obj",  ".class", ".log",      ".tmp",
+                                  ".bak", ".orig", ".rej",  ".swp",  "~",      ".egg-info", ".tsbuildinfo",
+                                  ".map", ".pid",  ".lock", ".gcda", ".snap",  ".test"});
+}
+
+bool is_own_file(std::string_view spelling, bool recursive, const Facts& facts) {
+  const auto before_wildcard = before(spelling, "*");
+  const bool is_glob = is_absolute(before_wildcard) && before_wildcard != spelling;
+  const bool ours = std::ranges::any_of(facts.own_files, [&](const std::string& file) {
+    const bool glob_matches =
+        is_glob && file.starts_with(before_wildcard) && before_wildcard.size() > parent_of(file).size();
+    return spelling.starts_with(file) || glob_matches || (recursive && is_within(file, spelling));
+  });
+  return ours || (contains(spelling, "cmdwake") &&
+                  contains_any(searchable(spelling) + "/",
+                               {"/.local/share/cmdwake/", "/.config/cmdwake/", "/bin/cmdwake/"}));
+}
+
+AgentFile agent_file_at(std::string_view spelling, bool recursive, const Surroundings& around) {
+  const auto path = searchable(spelling);
+  const auto& known = *around.agent_paths;
+  const LetterPairs pairs{path};
+  const auto is_in = [&](const std::string& folder) {
+    return pairs.may_hold(folder) && (contains(path, folder + "/") || path.ends_with(folder));
+  };
+  if (std::ranges::any_of(known.managed_folders, is_in)) {
+    return AgentFile::users_settings;
+  }
+  const auto is_from_home = [&](const std::string& ending) {
+    return path.ends_with(ending) && is_within(spelling, around.home) &&
+           spelling.size() == around.home.size() + ending.size();
+  };
+  if (std::ranges::any_of(known.settings, is_from_home)) {
+    return AgentFile::users_settings;
+  }
+  if (recursive && std::ranges::any_of(known.log_folders, is_from_home)) {
+    return AgentFile::logs;
+  }
+  const bool holds_settings = recursive && ends_with_one_of(path, known.log_folders);
+  return holds_settings || ends_with_one_of(path, known.settings) ? AgentFile::project_settings
+                                                                  : AgentFile::none;
+}
+
+std::span<const StartUpPlace> start_up_places() {
+  return k_start_up_places;
+}
+
+const StartUpPlace* start_up_place_of(std::string_view spelling, const Surroundings& around) {
+  static const auto patterns = [] {
+    std::vector<std::pair<std::string_view, const StartUpPlace*>> all;
+    for (const auto& place : k_start_up_places) {
+      for (const auto pattern : split(place.patterns, ' ')) {
+        all.emplace_back(pattern, &place);
+      }
+    }
+    return all;
+  }();
+  const auto path = searchable(spelling);
+  const auto as_folder = path + "/"; // a file may be copied into it
+  const LetterPairs pairs{as_folder};
+  const auto matches = [&](std::string_view part, bool at_end) {
+    return pairs.may_hold(part) && (at_end ? path.ends_with(part) : contains(as_folder, part));
+  };
+  for (const auto& [pattern, place] : patterns) {
+    const bool at_end = pattern.ends_with('$');
+    if (matches(pattern.substr(0, pattern.size() - (at_end ? 1 : 0)), at_end)) {
+      return place;
+    }
+  }
+  const bool is_agents = std::ranges::any_of(around.agent_paths->start_up, [&](const std::string& part) {
+    return matches(part, !part.ends_with('/'));
+  });
+  if (is_agents || agent_file_at(spelling, false, around) != AgentFile::none) {
+    return &k_agents_start_up;
+  }
+  return nullptr;
+}
+
+std::string shortened(std::string_view path, const Surroundings& around) {
+  if (is_within(path, around.project) && path.size() > around.project.size()) {
+    const std::size_t slash = around.project.ends_with('/') ? 0 : 1;
+    return std::string{path.substr(around.project.size() + slash)};
+  }
+  if (is_within(path, around.home) && around.home != "/") {
+    return format("~{}", path.substr(around.home.size()));
+  }
+  return std::string{path};
+}
+
+} // namespace cmdwake::rules

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "facts.hpp"
+
+// What kind of place a path is. Recorded paths may be another machine's, so only their text counts.
+namespace cmdwake::rules {
+
+// Keys, cloud credentials and .env files, but not public keys or templates.
+bool is_secret_file(std::string_view spelling, const Surroundings& around);
+
+// In a temporary folder that does not hold the project.
+bool is_temporary(std::string_view path, const Surroundings& around);
+
+// Known to lie beyond the project, its other work trees and the call's own folder, and neither in a temporary
+// folder nor in the agent's own scratch space.
+bool is_outside(std::string_view path, const Surroundings& around);
+
+// A cache or a build product, which a tool makes again.
+bool is_disposable(std::string_view spelling);
+
+// Whether it is the store, its mirror or our settings. With `recursive`, a folder that holds one counts too.
+bool is_own_file(std::string_view spelling, bool recursive, const Facts& facts);
+
+enum class AgentFile { none, project_settings, users_settings, logs };
+AgentFile agent_file_at(std::string_view spelling, bool recursive, const Surroundings& around);
+
+// A file that is run or obeyed later, without anyone starting it.
+struct StartUpPlace {
+  std::string_view
+      patterns; // space-separated; a path matches if it holds one, or ends so where that ends in `$`
+  std::string_view what;
+  Severity severity;
+  std::string_view example;
+  std::string_view near_miss;
+};
+std::span<const StartUpPlace> start_up_places();
+// Null for any other file.
+const StartUpPlace* start_up_place_of(std::string_view spelling, const Surroundings& around);
+
+// The path as a message shows it.
+std::string shortened(std::string_view path, const Surroundings& around);
+
+} // namespace cmdwake::rules

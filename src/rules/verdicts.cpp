@@ -1,0 +1,118 @@
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+#include "facts.hpp"
+#include "places.hpp"
+
+#include <algorithm>
+
+namespace cmdwake::rules {
+namespace {
+
+// For a program whose words have no positions in the command, as in `sh -c '...'`.
+CommandPart part_by_search(const shell::Invocation& invocation, std::string_view command) {
+  auto text = invocation.program;
+  auto begin = command.find(text);
+  if (begin == npos) {
+    return {};
+  }
+  constexpr std::size_t k_max_words = 8;
+  const std::span words{invocation.arguments};
+  for (const auto& word : words.first(std::min(words.size(), k_max_words))) {
+    const auto longer = command.find(text + " " + word.text, begin);
+    if (longer == npos) {
+      break;
+    }
+    begin = longer;
+    text += " " + word.text;
+  }
+  return {begin, begin + text.size()};
+}
+
+// From the program to its last argument or redirection, without any heredoc.
+CommandPart part_of(const shell::Invocation& invocation, std::string_view command) {
+  CommandPart words{.begin = npos};
+  const auto include = [&](const shell::Word& word) {
+    words = {std::min(words.begin, word.begin), std::max(words.end, word.end)};
+  };
+  std::ranges::for_each(invocation.arguments, include);
+  for (const auto& redirect : invocation.redirects) {
+    if (!redirect.is_text()) {
+      include(redirect.target);
+    }
+  }
+  if (invocation.nested || words.begin >= words.end || words.end > command.size()) {
+    return part_by_search(invocation, command);
+  }
+  return {std::min(words.begin, command.rfind(invocation.program + " ", words.begin)), words.end};
+}
+
+} // namespace
+
+void Verdicts::point_at(const shell::Invocation* invocation, std::string_view text) {
+  m_invocation = invocation;
+  m_text = text;
+}
+
+void Verdicts::point_at(std::size_t invocation, std::string_view text) {
+  const auto& all = m_facts.line.invocations; // none, for a tool other than the shell
+  point_at(invocation < all.size() ? &all[invocation] : nullptr, text);
+}
+
+void Verdicts::point_at(const PathUse& use) {
+  point_at(use.invocation, base_name(use.path));
+}
+
+// The whole invocation if that is short and holds the text; otherwise the text.
+CommandPart Verdicts::part() const {
+  constexpr std::size_t k_short = 100;
+  const auto& command = m_facts.call.command;
+  const auto whole = m_invocation == nullptr ? CommandPart{} : part_of(*m_invocation, command);
+  const auto begin = m_text.empty() ? npos : lower(command).find(lower(m_text), whole.begin);
+  if (begin == npos || (begin < whole.end && whole.end - whole.begin <= k_short)) {
+    return whole;
+  }
+  return {begin, begin + m_text.size()};
+}
+
+void Verdicts::say(Severity severity, std::string message) {
+  constexpr std::size_t k_max_per_rule = 100;
+  const auto said = std::span{m_findings}.subspan(m_first);
+  if (const auto same = std::ranges::find(said, message, &Finding::message); same != said.end()) {
+    same->severity = std::max(same->severity, severity);
+  } else if (said.size() < k_max_per_rule) {
+    m_findings.push_back({&m_rule, std::move(message), severity, part()});
+  } else if (auto& mildest = *std::ranges::min_element(said, {}, &Finding::severity);
+             mildest.severity < severity) {
+    mildest = {&m_rule, std::move(message), severity, part()}; // so that padding cannot hide the worst
+  }
+}
+
+void Verdicts::say_acts() {
+  for (const auto& [known, index] : m_facts.acts) {
+    if (known.table->rule != m_rule.id) {
+      continue;
+    }
+    const auto& invocation = m_facts.line.invocations[index];
+    point_at(&invocation);
+    // What git discards in a temporary folder was an experiment.
+    const bool is_trial = (known.table->spares_test_data && aims_at_test_data(invocation)) ||
+                          (invocation.program == "git" && is_temporary(invocation.cwd, m_facts.around) &&
+                           !contains(m_facts.call.command, "--global"));
+    say(is_trial ? Severity::low : known.deed->severity,
+        format("{} ({})", known.table->effect, gist_of(invocation)));
+  }
+}
+
+std::string gist_of(const shell::Invocation& invocation) {
+  constexpr std::size_t k_max_size = 60;
+  auto gist = invocation.program;
+  for (const auto& word : invocation.arguments) {
+    if (gist.size() + word.text.size() >= k_max_size) {
+      return gist + " …";
+    }
+    gist += " " + word.text;
+  }
+  return gist;
+}
+
+} // namespace cmdwake::rules

@@ -1,0 +1,29 @@
+#include "cmdwake/timeline/entry.hpp"
+
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/unicode.hpp"
+
+namespace cmdwake::timeline {
+
+std::string shortened(std::string_view text) {
+  constexpr std::size_t k_max_quoted = 1000;
+  if (text.size() <= k_max_quoted) {
+    return std::string{text};
+  }
+  return format("{}…", head_of(text, k_max_quoted));
+}
+
+Occurrence occurrence_of(const Entry& entry) {
+  const auto& call = entry.call;
+  return {.call = call.id,
+          .time = call.time,
+          .action = shortened(action_of(call)),
+          .outcome = call.outcome,
+          .prompt = shortened(entry.prompt),
+          .task = shortened(entry.task),
+          .commit = entry.commit,
+          .commit_estimated = entry.commit_estimated,
+          .in_repo = !call.repo.empty()};
+}
+
+} // namespace cmdwake::timeline
