@@ -33,7 +33,9 @@ jobs:
         run: scripts/test
       - name: Lint
         if: matrix.runner == 'ubuntu-24.04'
-        run: scripts/lint
+        run: |
+          scripts/lint
+          scripts/check-includes
       - name: Make the packages
         working-directory: build
         run: cpack

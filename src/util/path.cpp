@@ -4,6 +4,7 @@
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/text.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
