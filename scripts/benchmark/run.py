@@ -31,9 +31,11 @@ def ratio(work: str, ours: float, peer: float, target: float) -> None:
 
 
 class Bench:
-    def __init__(self, binary: Path, folder: Path, calls: int, logs: Path | None, older: Path | None) -> None:
+    def __init__(self, binary: Path, folder: Path, calls: int, logs: Path | None, repo: Path | None,
+                 older: Path | None) -> None:
         self.binary, self.folder, self.calls, self.older = binary, folder, calls, older
         self.logs = logs or folder / "full"
+        self.logs_to_import: Words = [self.logs, "--repo", repo] if repo else [self.logs]
         self.has_real_logs = logs is not None
         self.transcripts: list[Path] = []
 
@@ -55,6 +57,7 @@ class Bench:
         name = f"store-{calls}"
         if not (self.folder / name).exists():
             seconds(self.on(name, "import", *self.transcripts[-calls // CALLS_PER_SESSION:]))
+        seconds(self.on(name, "query"))  # fills the cache, which `verify` and another build do away with
         return name
 
     def emptied(self, name: str) -> str:
@@ -66,7 +69,7 @@ class Bench:
         if not logs:
             raise SystemExit(f"there is no .jsonl file in {self.logs}")
         megabytes = sum(path.stat().st_size for path in logs) / 1e6
-        importing = self.on("imported", "import", self.logs)
+        importing = self.on("imported", "import", *self.logs_to_import)
 
         def import_afresh(_: int) -> float:
             self.emptied("imported")
@@ -81,14 +84,14 @@ class Bench:
         calls = int(self.output("imported", "query", "--all", "--count"))
         if calls == 0:
             raise SystemExit(f"no call was imported from {self.logs}")
-        ratio(f"Import of {calls:,} calls in {megabytes:.0f} MB, index included / `jq empty`", ours, jq, 0.35)
+        ratio(f"Import of {calls:,} calls in {megabytes:.0f} MB, index and cache included / `jq empty`", ours, jq, 0.35)
         ratio("Import of nothing new / `jq empty`", seconds(importing, check=False), jq, 0.05)
         self.emptied("imported")
         row("Import, memory", "", seconds_and_megabytes(importing, check=False)[1], 150, " MB")
 
     def run_size(self) -> None:
         size = sum(path.stat().st_size for path in (self.folder / self.store_of(self.calls)).iterdir())
-        row("Size of a call", f"{size / 1e6:.0f} MB in all", size / self.calls / 1000, 2.5, " KB")
+        row("Size of a call, with the cache", f"{size / 1e6:.0f} MB in all", size / self.calls / 1000, 2.5, " KB")
 
     def run_search(self) -> None:
         store = self.store_of(self.calls)
@@ -122,20 +125,34 @@ class Bench:
                         return str(text)
         raise SystemExit("no output holds a rare text")
 
-    def beside_older(self, work: str, store: str, logs: Path, words: list[str], rounds: int, target: float) -> None:
+    def older_on(self, store: str, *words: str | Path) -> Words:
         """The older release reads a store of its own making."""
         assert self.older
-        theirs: Words = [self.older, "--db", self.folder / f"older-{store}" / "audit.db"]
+        return [self.older, "--db", self.folder / f"older-{store}" / "audit.db", *words]
+
+    def beside_older(self, work: str, store: str, logs: Words, words: list[str], rounds: int, target: float) -> None:
         if not (self.folder / f"older-{store}").exists():
-            seconds([*theirs, "import", logs])
-        ours, older = medians(rounds, self.on(store, *words), [*theirs, *words])
+            seconds(self.older_on(store, "import", *logs), check=False)
+        ours, older = medians(rounds, self.on(store, *words), self.older_on(store, *words))
         ratio(f"{work} / the older release", ours, older, target)
 
     def run_older(self) -> None:
-        if self.older:
-            for words in [["review"], ["query", "--format", "jsonl"], ["verify"]]:
-                self.beside_older(f"`{' '.join(words)}`", self.store_of(self.calls), self.folder / "transcripts",
-                                  words, 1, 0.5)
+        if not self.older:
+            return
+
+        def our_import(_: int) -> float:
+            return seconds(self.on(self.emptied("imported"), "import", *self.logs_to_import), check=False)
+
+        def older_import(_: int) -> float:
+            self.emptied("older-imported")
+            return seconds(self.older_on("imported", "import", *self.logs_to_import), check=False)
+
+        ours, older = (statistics.median(times) for times in in_turns(7, our_import, older_import))
+        ratio("Import of the logs, with the cache filled / the older release", ours, older, 1.25)
+        for question in ("query", "review"):
+            self.beside_older(f"`{question}` on the logs", "imported", self.logs_to_import, [question], 21, 0.2)
+        self.beside_older(f"`review` of {self.calls:,} calls", self.store_of(self.calls),
+                          [self.folder / "transcripts"], ["review"], 3, 0.1)
 
     def run_repos(self) -> None:
         if not self.older:
@@ -144,7 +161,7 @@ class Bench:
         if not logs.exists():
             Workload(self.folder).write_many(self.folder / "many", logs, 500, end=int(time.time()) - 3600)
             seconds(self.on("repos", "import", logs))
-        self.beside_older("`review` over 500 repositories", "repos", logs, ["review"], 3, 0.25)
+        self.beside_older("`review` over 500 repositories", "repos", [logs], ["review"], 3, 0.25)
 
     def run_query(self) -> None:
         large, small = self.store_of(self.calls), self.store_of(self.calls // 100)
@@ -159,11 +176,38 @@ class Bench:
 
     def run_whole(self) -> None:
         large, small = self.store_of(self.calls), self.store_of(self.calls // 10)
-        for words in [["review"], ["verify"], ["export"], ["query", "--all", "--format", "jsonl"]]:
+        for words in [["review"], ["export"], ["query", "--all", "--format", "jsonl"], ["verify"]]:
             ours, megabytes = seconds_and_megabytes(self.on(large, *words))
             tenth = statistics.median(seconds(self.on(small, *words)) for _ in range(3))
             ratio(f"`{' '.join(words)}` / on a tenth of the calls", ours, tenth, 12)
             row(f"`{' '.join(words)}`, memory", "", megabytes, 200, " MB")
+        ours, megabytes = seconds_and_megabytes(self.on(large, "query"))  # `verify` has removed the caches
+        ratio("Filling the cache / on a tenth of the calls", ours, seconds(self.on(small, "query")), 12)
+        row("Filling the cache, memory", "", megabytes, 200, " MB")
+
+    def run_news(self) -> None:
+        store, repo = self.store_of(self.calls), self.folder / "repo"
+        git: Words = ["git", "-C", repo, "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+        seconds([*git, "read-tree", "--reset", "-u", "HEAD"])
+        payloads = self.workload.payloads()
+
+        def after_news(question: Words) -> float:
+            for payload in itertools.islice(payloads, 200):
+                seconds(self.on(store, "hook"), payload)
+            (repo / "file0").write_text(self.workload.new_id())
+            seconds([*git, "-c", "gc.auto=0", "commit", "-am", "Change"])
+            return seconds(question)
+
+        def compare(words: list[str], rounds: int) -> None:
+            question = self.on(store, *words)
+            after, again = in_turns(rounds, lambda _: after_news(question), lambda _: seconds(question))
+            ratio(f"`{' '.join(words)}` after 100 new calls and a commit / with nothing new",
+                  statistics.median(after), statistics.median(again), 2)
+
+        after_news(self.on(store, "query"))  # the first hook there makes a new workplace
+        compare(["query"], 11)
+        compare(["show", "HEAD", "--repo", str(repo)], 11)
+        compare(["review"], 3)
 
     def run_hook(self) -> None:
         hook, fresh = self.on(self.store_of(self.calls), "hook"), self.on(self.emptied("empty"), "hook")
@@ -184,6 +228,12 @@ class Bench:
         ratio("Hook's 99th percentile / jq's median", statistics.quantiles(ours, n=100)[-1], median(jq), 0.35)
         ratio("Hook / on an empty store", median(ours), median(empty), 1.15)
         ratio("Hook with `--guard`, on an install / jq", median(guard), median(jq), 0.25)
+        if self.older:
+            self.emptied("empty")
+            self.emptied("older-empty")
+            ours, older = in_turns(1000, lambda n: seconds(self.on("empty", "hook"), payloads[n]),
+                                   lambda n: seconds(self.older_on("empty", "hook"), payloads[n]))
+            ratio("Hook / the older release", median(ours), median(older), 1)
         row("Hook, memory", "", seconds_and_megabytes(hook, payloads[-1])[1], 10, " MB")
 
     def report_contention(self, work: str, store: str, payloads: list[bytes], times: list[float]) -> None:
@@ -211,13 +261,14 @@ class Bench:
 
 def main() -> None:
     # Those that add calls come last.
-    parts = ["import", "size", "search", "output", "query", "whole", "older", "repos", "hook", "contention"]
+    parts = ["import", "size", "search", "output", "query", "whole", "older", "repos", "news", "hook", "contention"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run just this part; repeatable")
     parser.add_argument("--calls", type=int, default=1_000_000, help="the size of the history; 20000 is quick")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the history here, and use it again")
     parser.add_argument("--logs", type=Path, metavar="DIR",
                         help="time the import on these real logs, such as ~/.claude/projects; they are only read")
+    parser.add_argument("--repo", type=Path, metavar="DIR", help="tie those logs to this clone")
     parser.add_argument("--older", type=Path, metavar="BINARY", help="also compare with this earlier release")
     parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -228,7 +279,7 @@ def main() -> None:
             os.environ.pop(name, None)
         os.environ.update(HOME=str(folder), TZ="UTC")
         bench = Bench(options.binary.resolve(), folder, options.calls, options.logs and options.logs.resolve(),
-                      options.older and options.older.resolve())
+                      options.repo and options.repo.resolve(), options.older and options.older.resolve())
         needs_no_history = {"import", "output", "repos"} if options.logs else {"repos"}
         if not needs_no_history.issuperset(options.only or parts):
             bench.generate_history()

@@ -8,7 +8,7 @@
 namespace cmdwake::analysis {
 namespace {
 
-// A hash of all that bears on a finding, apart from the record.
+// A hash of all that bears on a finding or a mask, apart from the record.
 std::int64_t digest_of_rules(const Config& config, const std::string& store) {
   Packer all;
   all(std::string{embedded::source_digest()}, store, home_folder());
@@ -16,6 +16,10 @@ std::int64_t digest_of_rules(const Config& config, const std::string& store) {
   for (const auto& rule : config.rules) {
     all(rule.id, rule.severity, rule.pattern.text(), rule.message);
   }
+  for (const auto& pattern : config.secret_patterns) {
+    all(pattern.text());
+  }
+  all(read_file(store::scrubbed_file(store)));
   const auto& paths = agents::paths(); // some come from the environment
   all(paths.credentials, paths.settings, paths.managed_folders, paths.log_folders, paths.scratch,
       paths.start_up);
@@ -25,7 +29,7 @@ std::int64_t digest_of_rules(const Config& config, const std::string& store) {
 } // namespace
 
 Analysis::Analysis(store::Store& store, const Config& config, Progress progress)
-    : m_store(store), m_assessor(config, store.path()), m_progress(std::move(progress)),
+    : m_store(store), m_config(config), m_assessor(config, store.path()), m_progress(std::move(progress)),
       m_cache(store.path(), digest_of_rules(config, store.path())) {}
 
 void Analysis::forget_links() {
@@ -39,7 +43,9 @@ void Analysis::forget_links() {
 bool Analysis::update(store::Database& cache) {
   if (m_edition != m_cache.edition()) {
     m_edition = m_cache.edition();
-    m_history.emplace(m_store, cache);
+    auto scrubbed = redact::load_scrubbed(store::scrubbed_file(m_store.path()));
+    m_history.emplace(m_store, cache,
+                      commits::Masking{{m_config, scrubbed.value_or(std::vector<redact::Scrubbed>{})}});
     m_is_up_to_date = false;
   }
   if (m_is_up_to_date) {

@@ -87,6 +87,7 @@ int run_scrub(const Arguments& arguments) {
   }
   // This comes first, so that hooks mask the secret from now on.
   redact::remember_scrubbed(store::scrubbed_file(workspace.store_file), secrets);
+  workspace.remove_cache(); // which may have it from git, even if no event does
   erase_and_compact(workspace, [&](store::Writer& writer) {
     // More events may have come while the question was open.
     store::plan_edits(writer.database(), edit, plan, no_progress);

@@ -61,8 +61,9 @@ std::vector<CommitDetails> parents_first(store::Statement rows) {
 
 } // namespace
 
-Catalog::Catalog(store::Database& cache, git::WorkTree tree, Time since)
-    : m_cache(cache), m_tree(std::move(tree)), m_repository(m_tree.root()), m_id(id_of(m_tree)) {
+Catalog::Catalog(store::Database& cache, const Masking& masking, git::WorkTree tree, Time since)
+    : m_cache(cache), m_masking(masking), m_tree(std::move(tree)), m_repository(m_tree.root()),
+      m_id(id_of(m_tree)) {
   list_from(since);
 }
 
@@ -121,7 +122,8 @@ void Catalog::list_from(Time since) {
   }
 }
 
-void Catalog::put(const CommitDetails& commit, Standing standing, std::int64_t generation) {
+void Catalog::put(CommitDetails commit, Standing standing, std::int64_t generation) {
+  m_masking.apply(commit);
   m_cache.run("INSERT INTO commits (repository, hash, standing, generation, time, authored, author, details) "
               "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
               "standing = ?3, generation = ?4, time = ?5, authored = ?6, author = ?7, details = ?8 WHERE "
@@ -292,7 +294,8 @@ void Catalog::load_changes(const Strings& hashes) {
         wanted.push_back(commit.hash);
       }
     }
-    for (const auto& [hash, list] : m_repository.changes(wanted)) {
+    for (auto& [hash, list] : m_repository.changes(wanted)) {
+      m_masking.apply(list);
       m_cache.run("UPDATE commits SET changes = ? WHERE repository = ? AND hash = ?", Blob{pack(list)}, m_id,
                   hash);
     }

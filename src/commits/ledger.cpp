@@ -38,6 +38,17 @@ std::vector<Boundary> Ledger::between(Time from, Time to) const {
       from, to));
 }
 
+Strings Ledger::hashes_between(Time from, Time to) const {
+  Strings hashes;
+  auto rows =
+      m_cache.query("SELECT hash FROM boundaries WHERE place = ? AND time BETWEEN ? AND ? AND hash NOTNULL",
+                    m_id, from, to);
+  for (std::string hash; rows.next(hash);) {
+    hashes.push_back(hash);
+  }
+  return hashes;
+}
+
 std::optional<Boundary> Ledger::boundary_of(const std::string& hash) const {
   return first_boundary(
       m_cache.query("SELECT boundary FROM boundaries INDEXED BY boundaries_by_hash WHERE place = ?1 "

@@ -48,26 +48,32 @@ private:
     const Ledger* ledger;
   };
 
-  // Commits that the reflog shows to have gone into another.
-  struct Rewrite {
-    Strings earlier;
-    bool only_if_same_content = false; // a reset undid them just before, which may have been to drop them
-  };
-
   void read_reflogs() {
-    std::set<std::string> read;
     for (const auto* ledger : m_family) {
       const auto& place = ledger->place();
-      if (!own_tree_of(place) || !read.insert(place.repo).second) {
+      if (!own_tree_of(place) || m_reflogs.contains(place.repo)) {
         continue;
       }
-      const auto reflog = git::Repository{place.repo}.reflog();
+      const auto& reflog = m_reflogs.emplace(place.repo, git::Repository{place.repo}.reflog()).first->second;
       for (const auto& line : reflog.lines()) {
-        if (auto folded = reflog.folded_into(line); !folded.empty()) {
-          m_folded.try_emplace(std::string{line.to()}, Rewrite{std::move(folded), line.makes_commit()});
+        if (reflog.may_fold(line)) {
+          m_folds.try_emplace(line.to(), &reflog, &line);
         }
       }
     }
+  }
+
+  // The commits that a reflog shows to have been squashed into it.
+  Strings folded_into(const std::string& hash) const {
+    const auto fold = m_folds.find(hash);
+    if (fold == m_folds.end() || m_catalog == nullptr) {
+      return {};
+    }
+    const auto& [reflog, line] = fold->second;
+    const auto parts = reflog->folded_into(*line);
+    const bool were_dropped =
+        line->makes_commit() && !parts.empty() && !m_catalog->repository().same_content(parts.front(), hash);
+    return were_dropped ? Strings{} : parts;
   }
 
   std::vector<Placed> places_of(const std::string& hash) const {
@@ -97,12 +103,7 @@ private:
           waiting.push_back(boundary.move.from);
         }
       }
-      if (const auto rewrite = m_folded.find(hash); rewrite != m_folded.end() && m_catalog != nullptr) {
-        const auto& [earlier, only_if_same_content] = rewrite->second;
-        if (!only_if_same_content || m_catalog->repository().same_content(earlier.front(), hash)) {
-          waiting.insert(waiting.end(), earlier.begin(), earlier.end());
-        }
-      }
+      std::ranges::move(folded_into(hash), std::back_inserter(waiting));
     }
   }
 
@@ -125,29 +126,34 @@ private:
 
   // The commits of that span that could be earlier versions: none that the asked ones descend from.
   void load_candidates(Time from, Time to) {
-    Strings hashes;
+    std::set<std::string> lacking;
     for (const auto* ledger : m_family) {
-      for (auto& boundary : ledger->between(from, to)) {
-        if (is_hex(boundary.move.to)) {
-          hashes.push_back(boundary.move.to);
-          m_placed.try_emplace(hashes.back(), Placed{std::move(boundary), ledger});
-        }
+      std::ranges::move(ledger->hashes_between(from, to), std::inserter(lacking, lacking.end()));
+    }
+    std::unordered_map<std::string, git::CommitDetails> present;
+    for (auto& commit : m_catalog->details({lacking.begin(), lacking.end()})) {
+      if (lacking.erase(commit.hash) != 0) {
+        present.emplace(std::string{commit.hash}, std::move(commit));
       }
     }
-    auto present = m_catalog->details(hashes);
-    std::set<std::string> lacking{hashes.begin(), hashes.end()};
-    hashes.clear();
-    for (const auto& commit : present) {
-      lacking.erase(commit.hash);
-      hashes.push_back(commit.hash);
+    // Most are ancestors by way of each other, which saves git a long walk.
+    for (auto ancestors = m_asked; !ancestors.empty();) {
+      const auto ancestor = present.extract(ancestors.back());
+      ancestors.pop_back();
+      if (ancestor) {
+        std::ranges::copy(ancestor.mapped().parents, std::back_inserter(ancestors));
+      }
     }
-    const auto apart = m_catalog->repository().not_ancestors(hashes, m_asked);
-    std::erase_if(present, [&](const git::CommitDetails& commit) {
-      return !apart.contains(commit.hash) || !m_placed.contains(commit.hash);
-    });
-    m_candidates = with_changes(std::move(present), *m_catalog);
+    Strings rest;
+    for (const auto& [hash, commit] : present) {
+      rest.push_back(hash);
+    }
+    std::ranges::sort(rest);
+    const auto apart = m_catalog->repository().not_ancestors(rest, m_asked);
+    std::erase_if(rest, [&](const std::string& hash) { return !apart.contains(hash); });
+    m_candidates = with_changes(m_catalog->details(rest), *m_catalog);
     for (const auto& hash : lacking) {
-      const auto& move = m_placed.at(hash).boundary.move;
+      const auto& move = m_missing.emplace(hash, places_of(hash).at(0)).first->second.boundary.move;
       m_candidates.push_back(missing_version(hash, move.time, move.subject()));
     }
   }
@@ -206,7 +212,7 @@ private:
   // The files of a commit that the repository lacks are not known, so those that its session wrote have to
   // do.
   bool holds_missing(const FullCommit& whole, const FullCommit& part) {
-    const auto& placed = m_placed.at(part.hash);
+    const auto& placed = m_missing.at(part.hash);
     const auto& maker = placed.boundary.maker;
     if (lists(whole, part)) {
       return !maker ||
@@ -256,11 +262,13 @@ private:
   Catalog* m_catalog;
   std::span<const Ledger* const> m_family;
   WriteLog m_writes;
-  std::map<std::string, Rewrite> m_folded; // by the hash of the result
+  std::map<std::string, git::Reflog> m_reflogs; // by work tree
+  std::map<std::string_view, std::pair<const git::Reflog*, const git::Reflog::Line*>>
+      m_folds; // by the result
   std::map<std::string, std::string> m_asked_by_version;
   Strings m_uncompared; // versions that have not been compared with the candidates
   std::set<std::string> m_made_here;
-  std::map<std::string, Placed> m_placed;
+  std::map<std::string, Placed> m_missing; // the candidates that the repository lacks
   std::vector<FullCommit> m_candidates;
 };
 

@@ -19,19 +19,25 @@ struct Sources {
   ReflogSpan span;
   std::optional<Time> observed;
   std::size_t reflog_size = 0;
-  std::size_t reflog_hash = 0;
+  std::int64_t reflog_end = 0; // a hash of its last lines, which move if any before them is removed
 };
 
 void with_fields(Is<Sources> auto& s, auto& use) {
   use(s.head, s.repository, s.generation, s.premises, s.span.from, s.span.to, s.observed, s.reflog_size,
-      s.reflog_hash);
+      s.reflog_end);
+}
+
+std::int64_t digest_of_end(std::string_view reflog) {
+  constexpr std::size_t k_sample = 4096;
+  return digest_of(std::string{reflog.substr(reflog.size() - std::min(reflog.size(), k_sample))});
 }
 
 class Linker {
 public:
   Linker(Ledger& ledger, store::Store& store, store::Database& cache, Repositories& repositories)
-      : m_ledger(ledger), m_place(ledger.place()), m_store(store), m_cache(cache), m_writes(cache),
-        m_catalog(repositories.catalog_of(m_place.repo)), m_horizon(repositories.horizon_of(m_place.repo)) {}
+      : m_ledger(ledger), m_place(ledger.place()), m_store(store), m_cache(cache),
+        m_masking(repositories.masking()), m_writes(cache), m_catalog(repositories.catalog_of(m_place.repo)),
+        m_horizon(repositories.horizon_of(m_place.repo)) {}
 
   ReflogSpan run() {
     auto stale_from = k_earliest;
@@ -53,8 +59,8 @@ public:
     const store::Snapshot snapshot{m_store.database()};
     Witnesses witnesses{m_store, m_place, m_catalog, m_horizon};
     note(witnesses);
-    const auto changed =
-        std::min({stale_from, first_change_of_head(witnesses.reflog()), first_change_of_commits()});
+    const auto changed = std::min({first_change_by_calls(stale_from),
+                                   first_change_of_head(witnesses.reflog()), first_change_of_commits()});
     if (changed != k_latest) {
       redo_from(changed, witnesses);
     }
@@ -70,7 +76,7 @@ private:
       m_new.observed = observation->time;
     }
     m_new.reflog_size = witnesses.reflog().text().size();
-    m_new.reflog_hash = std::hash<std::string_view>{}(witnesses.reflog().text());
+    m_new.reflog_end = digest_of_end(witnesses.reflog().text());
     if (m_catalog != nullptr) {
       m_only_author = m_catalog->only_author(m_horizon);
     }
@@ -78,10 +84,29 @@ private:
                                m_only_author, m_new.head == 0);
   }
 
-  // These two give k_latest if there is none.
+  // These three give k_latest if there is none.
+
+  // An amend keeps the author time, so a new call may print a commit that has had its place for long.
+  Time first_change_by_calls(Time stale_from) const {
+    if (m_catalog == nullptr || stale_from == k_earliest) {
+      return stale_from;
+    }
+    Strings printed;
+    for (const auto& call : m_store.tables().committing_calls(m_place, stale_from)) {
+      for (const auto& line : call.commit_lines) {
+        printed.emplace_back(after(line, " "));
+      }
+    }
+    auto first = stale_from;
+    for (const auto& commit : m_catalog->details(printed)) {
+      first = std::min(first, commit.authored);
+    }
+    return first;
+  }
+
   Time first_change_of_head(const git::Reflog& reflog) const {
     const auto known_part = reflog.text().substr(0, m_old.reflog_size);
-    if (m_new.premises != m_old.premises || std::hash<std::string_view>{}(known_part) != m_old.reflog_hash) {
+    if (m_new.premises != m_old.premises || digest_of_end(known_part) != m_old.reflog_end) {
       return k_earliest;
     }
     auto first = k_latest;
@@ -124,7 +149,10 @@ private:
     // A change may move a commit that far back, and a commit bears on who wrote those that far before it.
     const auto from = std::max(changed - 2 * reach, k_earliest);
     m_ledger.remove_from(from);
-    const auto accounts = witnesses.accounts_since(std::max(from - reach, k_earliest));
+    auto accounts = witnesses.accounts_since(std::max(from - reach, k_earliest));
+    for (auto& move : accounts.moves) {
+      m_masking.apply(move);
+    }
     auto boundaries = place_boundaries(accounts);
     add_heads(accounts.moves, boundaries, from);
     std::erase_if(boundaries, [&](const Boundary& boundary) {
@@ -202,6 +230,7 @@ private:
   const Workplace& m_place;
   store::Store& m_store;
   store::Database& m_cache;
+  const Masking& m_masking;
   WriteLog m_writes;
   Catalog* m_catalog;
   Time m_horizon;

@@ -12,7 +12,7 @@ Time Repositories::horizon_of(const std::string& repo) {
 }
 
 Catalog& Repositories::open(const git::WorkTree& tree, Time since) {
-  auto& catalog = m_catalogs.try_emplace(Catalog::id_of(tree), m_cache, tree, since).first->second;
+  auto& catalog = m_catalogs.try_emplace(Catalog::id_of(tree), m_cache, m_masking, tree, since).first->second;
   catalog.list_from(since);
   return catalog;
 }

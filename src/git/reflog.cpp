@@ -13,6 +13,10 @@ std::string_view action_of(const Line& line) {
   return before(line.message, ": ");
 }
 
+bool is_squashing_step(const Line& line) {
+  return action_of(line).ends_with("(fixup)") || action_of(line).ends_with("(squash)");
+}
+
 // Nothing if the line has no time that can be true.
 std::optional<Line> parse_line(std::string_view text) {
   const auto after_address = after(text, "> ");
@@ -108,19 +112,20 @@ std::vector<HeadMove> Reflog::moves_since(Time time) const {
   return moves;
 }
 
+bool Reflog::may_fold(const Line& line) const {
+  const bool follows_reset = &line != m_lines.data() && std::prev(&line)->message.starts_with("reset: ");
+  return is_squashing_step(line) || (follows_reset && line.makes_commit());
+}
+
 Strings Reflog::folded_into(const Line& line) const {
   const auto earlier = lines().first(static_cast<std::size_t>(&line - m_lines.data()));
-  if (contains_any(action_of(line), {"(fixup)", "(squash)"})) {
-    for (auto count = earlier.size(); count > 0; --count) {
-      if (action_of(earlier[count - 1]).ends_with("(start)")) {
-        return commits_left_behind(earlier.first(count), picked_subjects(lines().subspan(count)));
-      }
-    }
-    return {};
+  if (!is_squashing_step(line)) {
+    return may_fold(line) ? commits_left_behind(earlier, {}) : Strings{};
   }
-  const bool follows_reset = !earlier.empty() && action_of(earlier.back()) == "reset";
-  if (line.makes_commit() && follows_reset) {
-    return commits_left_behind(earlier, {});
+  for (auto count = earlier.size(); count > 0; --count) {
+    if (action_of(earlier[count - 1]).ends_with("(start)")) {
+      return commits_left_behind(earlier.first(count), picked_subjects(lines().subspan(count)));
+    }
   }
   return {};
 }

@@ -25,10 +25,14 @@ void BatchWriter::store(std::vector<Piece> pieces) {
   for (auto& piece : pieces) {
     note_saved_log(piece.path, sessions_saved_in(piece.events), m_recorder, writer);
     for (auto& event : std::exchange(piece.events, {})) {
-      append(m_runs.add(std::move(event), writer), transaction);
+      if (RunMatcher::has_run(event)) {
+        append_all(m_runs.add(std::move(event), writer), transaction);
+      } else {
+        append(event, transaction);
+      }
     }
     if (piece.ends_file) {
-      append(std::exchange(m_runs, {}).finish(writer), transaction);
+      append_all(std::exchange(m_runs, {}).finish(writer), transaction);
       if (!piece.state.empty()) {
         writer.set_cursor(piece.cursor, piece.state);
       }
@@ -49,23 +53,27 @@ void BatchWriter::pace(bool others_wrote) {
   m_wanted_size = m_stay_small.passed() ? std::min(2 * m_wanted_size, k_largest) : k_smallest;
 }
 
-void BatchWriter::append(std::vector<Event> events, Recorder::Transaction& transaction) {
+void BatchWriter::append(Event& event, Recorder::Transaction& transaction) {
   using Result = store::Writer::Result;
+  // It may have been imported before without --repo.
+  if (m_ties && event.elsewhere && !event.tool.empty() &&
+      transaction.writer().journal().event_with_key(event.key).value_or(event).repo != event.repo) {
+    event.key = fingerprint({event.key, event.repo});
+  }
+  switch (transaction.append_saved(std::move(event))) {
+  case Result::stored:
+    if (++m_counts.new_events % k_smallest == 0) {
+      transaction.writer().flush(); // or it would keep the whole batch
+    }
+    break;
+  case Result::pruned: ++m_counts.pruned_events; break;
+  default: ++m_counts.known_events;
+  }
+}
+
+void BatchWriter::append_all(std::vector<Event> events, Recorder::Transaction& transaction) {
   for (auto& event : events) {
-    // It may have been imported before without --repo.
-    if (m_ties && event.elsewhere && !event.tool.empty() &&
-        transaction.writer().journal().event_with_key(event.key).value_or(event).repo != event.repo) {
-      event.key = fingerprint({event.key, event.repo});
-    }
-    switch (transaction.append_saved(std::move(event))) {
-    case Result::stored:
-      if (++m_counts.new_events % k_smallest == 0) {
-        transaction.writer().flush(); // or it would keep the whole batch
-      }
-      break;
-    case Result::pruned: ++m_counts.pruned_events; break;
-    default: ++m_counts.known_events;
-    }
+    append(event, transaction);
   }
 }
 

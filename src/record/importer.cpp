@@ -233,6 +233,7 @@ private:
       constexpr std::size_t k_events_per_piece = 512;
       if (m_batch.empty() || m_batch.back().ends_file || m_batch.back().events.size() == k_events_per_piece) {
         m_batch.push_back({.path = path});
+        m_batch.back().events.reserve(k_events_per_piece);
       }
       m_batch_bytes += event.command.size() + event.text.size() + event.output.size();
       m_batch.back().events.push_back(std::move(event));

@@ -39,7 +39,7 @@ void RunMatcher::start(const Event& first, store::Writer& writer) {
 
 std::vector<Event> RunMatcher::add(Event event, store::Writer& writer) {
   std::vector<Event> ready;
-  if (event.run.empty() || event.copied) {
+  if (!has_run(event)) {
     ready.push_back(std::move(event));
     return ready;
   }

@@ -29,17 +29,22 @@ bool is_call_with_command(Json object) {
   }
   const auto arguments = object.any({"input", "arguments", "args", "parameters", "params", "tool_input",
                                      "toolInput", "toolArgs", "action"});
-  return has_command(arguments) || has_command(JsonDocument{arguments.text()}.root());
+  return has_command(arguments.is_string() ? JsonDocument{arguments.text()}.root() : arguments);
 }
 
 bool holds_new_call(Json value, const std::deque<std::string>& known) {
+  const auto holds = [&](Json inner) {
+    return (inner.is_object() || inner.is_array()) && holds_new_call(inner, known);
+  };
+  if (value.is_array()) {
+    const auto items = value.items();
+    return std::any_of(items.begin(), items.end(), holds);
+  }
   if (is_call_with_command(value)) {
     return !has_id_among(value, known);
   }
-  const auto items = value.items();
-  return std::any_of(items.begin(), items.end(), [&](Json item) { return holds_new_call(item, known); }) ||
-         std::ranges::any_of(value.members_as_written(),
-                             [&](const auto& member) { return holds_new_call(member.second, known); });
+  return std::ranges::any_of(value.members_as_written(),
+                             [&](const auto& member) { return holds(member.second); });
 }
 
 } // namespace
@@ -124,8 +129,8 @@ void Context::emit_call(Event event, std::string_view phase) {
 
 void Context::pass_over(Json unknown) {
   constexpr std::size_t k_longest_kind = 60;
-  if (!has_id_among(unknown, m_recent_calls) &&
-      (has_command(unknown) || holds_new_call(unknown, m_recent_calls))) {
+  if ((has_command(unknown) || holds_new_call(unknown, m_recent_calls)) &&
+      !has_id_among(unknown, m_recent_calls)) {
     const auto kind = unknown.any({"type", "hook_event_name", "role"}).text();
     losses.push_back(format("a command stands in a kind of record that cmdwake does not know (\"{}\")",
                             head_of(kind, k_longest_kind)));

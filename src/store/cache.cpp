@@ -100,6 +100,20 @@ bool Cache::is_sealed() const {
   return m_file.modified() == Time{std::chrono::seconds{k_seal}};
 }
 
+void Cache::begin_first_turn() {
+  auto& database = *m_database;
+  // Nothing reaches the file before the commit, so a process that is interrupted seldom breaks the seal.
+  database.execute(
+      "PRAGMA journal_mode = MEMORY; PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY; BEGIN");
+  if (database.value<int>("PRAGMA page_count") == 0) {
+    database.execute(std::string{embedded::cache_schema()});
+    database.run("INSERT INTO basis (made_with) VALUES (?)", m_made_with);
+  }
+  if (database.value<std::int64_t>("SELECT made_with FROM basis") != m_made_with) {
+    throw distrust();
+  }
+}
+
 void Cache::try_turn(const std::function<void(Database&)>& work) {
   auto& database = *m_database;
   if (m_file) {
@@ -108,19 +122,15 @@ void Cache::try_turn(const std::function<void(Database&)>& work) {
       throw distrust();
     }
   }
-  // Nothing reaches the file before the commit, so a process that is interrupted seldom breaks the seal.
-  database.execute(
-      "PRAGMA journal_mode = MEMORY; PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY; BEGIN");
   try {
-    if (database.value<int>("PRAGMA page_count") == 0) {
-      database.execute(std::string{embedded::cache_schema()});
-      database.run("INSERT INTO basis (made_with) VALUES (?)", m_made_with);
-    }
-    if (database.value<std::int64_t>("SELECT made_with FROM basis") != m_made_with) {
-      throw distrust();
+    if (m_checked_edition == m_edition) {
+      database.run("BEGIN");
+    } else {
+      begin_first_turn();
     }
     work(database);
     database.run("COMMIT");
+    m_checked_edition = m_edition;
   } catch (...) {
     database.roll_back();
     throw;

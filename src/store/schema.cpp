@@ -97,7 +97,10 @@ void reset_derived_tables(Database& database) {
 }
 
 void hide_derived_tables(Database& database) {
-  database.execute(as_temporary(embedded::derived_schema()) + "PRAGMA temp.cache_size = -48000");
+  // Nothing here is ever rolled back, and a journal of each statement would be ten times the size of the
+  // store.
+  database.execute("PRAGMA temp.journal_mode = OFF;" + as_temporary(embedded::derived_schema()) +
+                   "PRAGMA temp.cache_size = -48000");
 }
 
 void hide_search_index(Database& database) {

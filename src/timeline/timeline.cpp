@@ -9,8 +9,9 @@ namespace {
 
 using analysis::Reading;
 
-// The cache is locked while a page is read.
-constexpr std::size_t k_page = 2048;
+// The cache is locked while a page is read, and a small one stays in the processor's own cache while it is
+// used.
+constexpr std::size_t k_page = 256;
 
 std::span<const Moment> page_at(std::size_t start, std::span<const Moment> moments) {
   return moments.subspan(start, std::min(k_page, moments.size() - start));

@@ -93,6 +93,9 @@ Json Json::operator[](std::string_view key) const {
 }
 
 Json Json::any(std::initializer_list<std::string_view> keys) const {
+  if (!is_object()) {
+    return {};
+  }
   for (const auto key : keys) {
     if (const auto member = (*this)[key]) {
       return member;

@@ -232,6 +232,18 @@ def test_commands_that_remove_it(home, made, command):
     assert not cache_of(home).exists()
 
 
+def test_what_git_says_is_masked_before_it_is_kept(home, repo, agent):
+    token, word = "ghp_" + fake_secret(), "word-" + fake_secret(12).lower()
+    agent.claim("ls")
+    repo.commit(word)
+    repo.git(f"commit --allow-empty -m 'Use {token}' -m '* and {token}'")
+    agent.claim("ls")
+    home.run("scrub", "--yes", stdin=word)
+    assert "Use [redacted:github-token]" in home.out("query")
+    home.run("show", "HEAD~1", cwd=repo.path)
+    assert token.encode() not in home.bytes_written() and word.encode() not in home.bytes_written()
+
+
 def test_a_call_that_was_taken_out_of_it_is_not_hidden(home, made):
     assert is_right(home, made)
     before = cache_of(home).stat()

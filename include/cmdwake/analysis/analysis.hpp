@@ -40,6 +40,7 @@ private:
   std::vector<Reading> read_page(std::span<const Moment> moments, store::Database& cache);
 
   store::Store& m_store;
+  const Config& m_config;
   rules::Assessor m_assessor;
   Progress m_progress;
   store::Cache m_cache;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmdwake/git/repository.hpp"
+#include "cmdwake/commits/masking.hpp"
 #include "cmdwake/git/work_tree.hpp"
 #include "cmdwake/store/database.hpp"
 
@@ -24,7 +24,7 @@ class Catalog {
 public:
   // Brings it up to date, with all commits from `since` on. That starts git only if the repository has
   // changed.
-  Catalog(store::Database& cache, git::WorkTree tree, Time since);
+  Catalog(store::Database& cache, const Masking& masking, git::WorkTree tree, Time since);
   void list_from(Time since);
 
   static std::int64_t id_of(const git::WorkTree& tree);
@@ -65,7 +65,7 @@ public:
 
 private:
   std::optional<Found> known(const std::string& hash);
-  void put(const git::CommitDetails& commit, Standing standing, std::int64_t generation);
+  void put(git::CommitDetails commit, Standing standing, std::int64_t generation);
   void ask_about(const Strings& hashes, std::int64_t generation);
   Strings stored_tips() const;
   bool add_new_commits(const Strings& tips, Time since);
@@ -73,6 +73,7 @@ private:
   void empty();
 
   store::Database& m_cache;
+  const Masking& m_masking;
   git::WorkTree m_tree;
   git::Repository m_repository;
   std::int64_t m_id;

@@ -17,8 +17,8 @@ enum class Detail { plain, with_successor, with_files };
 // about, so a question pays nothing for the repositories that it does not concern.
 class History {
 public:
-  History(store::Store& store, store::Database& cache)
-      : m_store(store), m_cache(cache), m_repositories(store.tables(), cache) {}
+  History(store::Store& store, store::Database& cache, Masking masking)
+      : m_store(store), m_cache(cache), m_repositories(store.tables(), cache, std::move(masking)) {}
 
   Repositories& repositories() { return m_repositories; }
   const Ledger& ledger_of(const Workplace& place) { return linked(place).ledger; }

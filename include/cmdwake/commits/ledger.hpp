@@ -24,6 +24,7 @@ public:
 
   std::optional<Head> head_before(Time time) const;
   std::vector<Boundary> between(Time from, Time to) const;
+  Strings hashes_between(Time from, Time to) const;
   std::optional<Boundary> boundary_of(const std::string& hash) const;
   std::optional<Boundary> last_own_before(Time time) const;
   std::vector<Link> links_of(const std::string& session) const;

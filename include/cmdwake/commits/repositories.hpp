@@ -10,7 +10,10 @@ namespace cmdwake::commits {
 // Tells which repository each recorded work tree belongs to, even one that has been removed.
 class Repositories {
 public:
-  Repositories(store::Tables tables, store::Database& cache) : m_tables(tables), m_cache(cache) {}
+  Repositories(store::Tables tables, store::Database& cache, Masking masking)
+      : m_tables(tables), m_cache(cache), m_masking(std::move(masking)) {}
+
+  const Masking& masking() const { return m_masking; }
 
   // Null if nothing is left of it.
   Catalog* catalog_of(const std::string& repo);
@@ -27,6 +30,7 @@ private:
 
   store::Tables m_tables;
   store::Database& m_cache;
+  Masking m_masking;
   std::map<std::int64_t, Catalog> m_catalogs;
   std::map<std::string, Catalog*> m_by_root;
 };

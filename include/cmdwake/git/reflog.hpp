@@ -35,6 +35,8 @@ public:
   // rebase squashed, or that a reset undid just before. After a reset, the caller must compare their content
   // to be sure. `line` must be one of lines().
   Strings folded_into(const Line& line) const;
+  // A quick test, without which that gives nothing.
+  bool may_fold(const Line& line) const;
 
 private:
   std::unique_ptr<const std::string> m_text;

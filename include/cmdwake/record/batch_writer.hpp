@@ -48,7 +48,8 @@ private:
     Seq last = 0;
   };
 
-  void append(std::vector<Event> events, Recorder::Transaction& transaction);
+  void append(Event& event, Recorder::Transaction& transaction); // takes its content
+  void append_all(std::vector<Event> events, Recorder::Transaction& transaction);
   void pace(bool others_wrote);
   std::uint64_t count_new_calls(store::Tables tables) const;
 

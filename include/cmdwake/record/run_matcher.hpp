@@ -8,6 +8,8 @@ namespace cmdwake::record {
 // as far as both go. Two runs can be alike to the byte, so a stored run stands for only one per file.
 class RunMatcher {
 public:
+  // Whether `add` has anything to do with it.
+  static bool has_run(const Event& event) { return !event.run.empty() && !event.copied; }
   // Takes the file's next event, and returns those whose run is now settled.
   std::vector<Event> add(Event event, store::Writer& writer);
   std::vector<Event> finish(store::Writer& writer);

@@ -2,7 +2,7 @@
 
 #include "cmdwake/rules/assess.hpp"
 
-// What programs do, by subcommand and option. The rows are in src/review/deed_tables.cpp.
+// What programs do, by subcommand and option. The rows are in src/rules/deed_tables.cpp.
 namespace cmdwake::rules {
 
 // `pattern` is a list of terms that must all hold. A term has alternatives between `|`, and may use `*`.

@@ -31,6 +31,7 @@ private:
   void lock();
   void unlock() const;
   bool is_sealed() const;
+  void begin_first_turn();
   void try_turn(const std::function<void(Database&)>& work);
   void recover_from(const StoreError& error);
 
@@ -39,6 +40,7 @@ private:
   File m_file; // closed while the cache is in memory
   std::unique_ptr<Database> m_database;
   int m_edition = 0;
+  std::optional<int> m_checked_edition; // the last that was found to be ours
 };
 
 // False if it is still there.
