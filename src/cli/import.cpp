@@ -32,11 +32,10 @@ void note_folders(const record::ImportSummary& summary) {
                 render::first_few({folders.begin(), folders.end()})));
   }
   if (const auto& absent = summary.absent_folders; !absent.empty()) {
-    note(format(
-        "Not on this machine, and tied to no repository: {}. To find their commits, import again with --map "
-        "OLD=NEW for a "
-        "folder that was moved or copied, or --repo DIR for a clone.",
-        render::first_few({absent.begin(), absent.end()})));
+    note(
+        format("Not on this machine, and tied to no repository: {}. To find their commits, import again with "
+               "--map OLD=NEW for a folder that was moved or copied, or --repo DIR for a clone.",
+               render::first_few({absent.begin(), absent.end()})));
   }
 }
 

@@ -224,9 +224,8 @@ private:
     }
     out.flush();
     if (report.is_cut) {
-      note("This clone is shallow and starts here, so the commit's files are not known; `git fetch "
-           "--unshallow` "
-           "brings them.");
+      note("This clone is shallow and starts here, so the commit's files are not known; "
+           "`git fetch --unshallow` brings them.");
     }
     if (!report.contributions.empty()) {
       return;

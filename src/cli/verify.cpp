@@ -190,7 +190,8 @@ Command verify_command() {
           "Check that the record has not been changed",
           "It checks the SQLite file, the hash chain, the stored output, and that all that is derived "
           "follows from the journal, and prints the chain's head. "
-          "A cut tail or a chain made anew shows only against a head or a copy that was kept elsewhere.",
+          "A cut tail or a chain made anew shows only against a head or a copy that was kept elsewhere. It "
+          "also removes the cache, so that later answers rest on the record alone.",
           {{"--anchor", "SEQ:HASH", "A head that was noted earlier", "", true},
            {"--against", "FILE", "A mirror or an export, or - for stdin", "", true},
            {"--accept-erasures", "", "Only warn if a scrub or a prune has changed what those vouch for"}},

@@ -131,7 +131,8 @@ class World:
         actions = [self.claim, self.claim, self.prompt, self.unfinished_call, self.write, self.write,
                    self.agent_commits, self.agent_commits, self.person_uses_git, self.person_uses_git,
                    self.person_uses_git, self.team_works, self.team_works, self.fetch, self.fetch, self.import_logs,
-                   self.import_logs, self.import_logs, self.kill, self.random.choice([self.change_settings, self.erase])]
+                   self.import_logs, self.import_logs, self.kill,
+                   self.random.choice([self.change_settings, self.erase])]
         chosen = self.random.choices(actions, k=self.random.choice([1, 1, 2, 4]))
         for action in chosen:
             action()
@@ -143,7 +144,8 @@ class World:
                          "packages", "query --file site/a", "show HEAD --repo site", "show HEAD --repo clone"]:
             forget()
             result = self.home.run(*question.split(), status=None)
-            found += [f"{question}: {line}" for line in f"{result.returncode} {result.stdout}{result.stderr}".split("\n")]
+            answer = f"{result.returncode} {result.stdout}{result.stderr}"
+            found += [f"{question}: {line}" for line in answer.split("\n")]
         return found
 
     def answers_without_cache(self):
@@ -300,7 +302,8 @@ def test_several_questions_at_once_while_hooks_write_and_it_is_deleted(home, rep
         for question in questions:
             with question:
                 out, _ = question.communicate()
-            assert question.returncode == 0 and column(parse_lines(out.decode()), "type") == ["commit", "call", "commit"]
+            assert question.returncode == 0
+            assert column(parse_lines(out.decode()), "type") == ["commit", "call", "commit"]
             assert made.encode() in out
 
 

@@ -306,6 +306,7 @@ def test_a_map_ties_each_log_to_its_own_repository(home, copied_home, earlier, m
     assert home.commands("--file", "site/web/site.txt") == ["touch site.txt"]
 
 
-@pytest.mark.parametrize("text, cause", [("/home/ann", "OLD=NEW"), ("ann=.", "full path"), ("/home/ann=no", "no folder")])
+@pytest.mark.parametrize("text, cause",
+                         [("/home/ann", "OLD=NEW"), ("ann=.", "full path"), ("/home/ann=no", "no folder")])
 def test_a_map_that_makes_no_sense(home, copied_home, text, cause):
     assert cause in home.run("import", "logs", "--map", text, status=2).stderr and not home.store.exists()
