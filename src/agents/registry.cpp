@@ -3,6 +3,7 @@
 #include "cmdwake/shell/parse.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
+#include "cmdwake/util/process.hpp"
 #include "codex/codex.hpp"
 #include "common/unknown_agent.hpp"
 #include "copilot/copilot.hpp"
@@ -14,6 +15,10 @@
 #include <array>
 
 namespace cmdwake::agents {
+
+bool Agent::is_present() const {
+  return !find_program(facts.id).empty();
+}
 
 std::span<const Agent* const> all() {
   static const std::array k_agents{&claude::agent(),   &codex::agent(), &gemini::agent(), &copilot::agent(),
@@ -54,7 +59,8 @@ const sources::Formats& formats() {
   static const auto k_formats = [] {
     sources::Formats known{.records = {sources::k_portable}, .writers = "an agent that cmdwake knows"};
     for (const auto* agent : all()) {
-      agent->add_formats(known);
+      append(known.records, agent->formats.records);
+      append(known.texts, agent->formats.texts);
     }
     known.records.push_back(k_unknown_hooks);
     return known;
@@ -66,7 +72,12 @@ const AgentPaths& paths() {
   static const auto k_paths = [] {
     AgentPaths known;
     for (const auto* agent : all()) {
-      agent->add_paths(known);
+      const auto its = agent->paths();
+      for (const auto list : {&AgentPaths::credentials, &AgentPaths::settings, &AgentPaths::managed_folders,
+                              &AgentPaths::log_folders, &AgentPaths::scratch, &AgentPaths::start_up,
+                              &AgentPaths::unchecked_starts}) {
+        append(known.*list, its.*list);
+      }
     }
     return known;
   }();
@@ -76,7 +87,7 @@ const AgentPaths& paths() {
 Strings log_folders() {
   Strings folders;
   for (const auto* agent : all()) {
-    std::ranges::move(agent->log_folders(), std::back_inserter(folders));
+    append(folders, agent->log_folders());
   }
   return folders;
 }

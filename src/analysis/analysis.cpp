@@ -1,6 +1,5 @@
 #include "cmdwake/analysis/analysis.hpp"
 
-#include "cmdwake/agents/agent.hpp"
 #include "cmdwake/analysis/update.hpp"
 #include "cmdwake/util/embedded.hpp"
 #include "cmdwake/util/path.hpp"
@@ -20,9 +19,6 @@ std::int64_t digest_of_rules(const Config& config, const std::string& store) {
     all(pattern.text());
   }
   all(read_file(store::scrubbed_file(store)));
-  const auto& paths = agents::paths(); // some come from the environment
-  all(paths.credentials, paths.settings, paths.managed_folders, paths.log_folders, paths.scratch,
-      paths.start_up);
   return digest_of(all.bytes);
 }
 
@@ -43,9 +39,12 @@ void Analysis::forget_links() {
 bool Analysis::update(store::Database& cache) {
   if (m_edition != m_cache.edition()) {
     m_edition = m_cache.edition();
-    auto scrubbed = redact::load_scrubbed(store::scrubbed_file(m_store.path()));
-    m_history.emplace(m_store, cache,
-                      commits::Masking{{m_config, scrubbed.value_or(std::vector<redact::Scrubbed>{})}});
+    const auto scrubbed_file = store::scrubbed_file(m_store.path());
+    auto scrubbed = redact::load_scrubbed(scrubbed_file);
+    if (!scrubbed) {
+      throw os_error("cannot mask what was scrubbed, for want of " + scrubbed_file);
+    }
+    m_history.emplace(m_store, cache, commits::Masking{{m_config, std::move(*scrubbed)}});
     m_is_up_to_date = false;
   }
   if (m_is_up_to_date) {

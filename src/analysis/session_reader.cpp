@@ -128,8 +128,7 @@ private:
       commits::Write write{moment_of(call),        m_session,   with_slashes(path),
                            with_slashes(call.cwd), call.branch, call.observed};
       auto place = own_place;
-      if (auto root = call.elsewhere ? "" : m_tools.trees.root_around(path);
-          !root.empty() && root != call.repo) {
+      if (auto root = m_tools.trees.root_of_write(path, call); root != call.repo) {
         place = {root, call.host};
         write.cwd = std::move(root);
         write.branch.clear();

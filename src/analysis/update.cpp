@@ -71,7 +71,7 @@ std::optional<UpdateStep> update_cache(store::Store& store, store::Database& cac
     } else {
       note_events(store, cache, known.seq, head.seq);
     }
-    std::ranges::move(trees.add_new_roots(), std::back_inserter(outdated));
+    append(outdated, trees.add_new_roots());
     cache.run("UPDATE basis SET last_event = ?, last_hash = ?", head.seq, store::Blob{head.hash});
   }
   for (const auto& session : outdated) {

@@ -29,11 +29,9 @@ Strings WorkTrees::outdated_sessions() {
     if (trees == digest_of(siblings_of(project, elsewhere))) {
       continue;
     }
-    auto rows = m_cache.query("SELECT name FROM tree_users WHERE project = ? AND elsewhere = ? AND trees = ?",
-                              project, elsewhere, trees);
-    for (std::string session; rows.next(session);) {
-      sessions.push_back(session);
-    }
+    append(sessions, m_cache.column<std::string>(
+                         "SELECT name FROM tree_users WHERE project = ? AND elsewhere = ? AND trees = ?",
+                         project, elsewhere, trees));
   }
   for (const auto& session : sessions) {
     m_cache.run("DELETE FROM tree_users WHERE session = ?", digest_of(session));
@@ -43,11 +41,8 @@ Strings WorkTrees::outdated_sessions() {
 
 std::string WorkTrees::root_around(std::string_view path) {
   if (!m_roots) {
-    m_roots.emplace();
-    auto rows = m_cache.query("SELECT root FROM roots");
-    for (std::string root; rows.next(root);) {
-      m_roots->insert(root);
-    }
+    const auto roots = m_cache.column<std::string>("SELECT root FROM roots");
+    m_roots.emplace(roots.begin(), roots.end());
   }
   for (auto folder = parent_of(path); folder.size() > 1; folder = parent_of(folder)) {
     if (m_roots->contains(folder)) {
@@ -55,6 +50,21 @@ std::string WorkTrees::root_around(std::string_view path) {
     }
   }
   return {};
+}
+
+std::string WorkTrees::root_of_write(std::string_view path, const Call& call) {
+  if (call.elsewhere) {
+    return call.repo;
+  }
+  auto root = root_around(path);
+  // No call need have run in a linked tree. One inside the main tree is in a folder such as `.worktrees`.
+  const bool may_be_linked = root.empty() || contains(path.substr(root.size()), "worktree");
+  if (may_be_linked && !call.repo.empty()) {
+    if (auto linked = sibling_around(path, call, call.repo); linked.size() > root.size()) {
+      return linked;
+    }
+  }
+  return root.empty() ? call.repo : root;
 }
 
 const Strings& WorkTrees::siblings_of(const std::string& project, bool elsewhere) {

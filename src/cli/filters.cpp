@@ -147,7 +147,7 @@ std::vector<Option> filter_options(std::string_view pattern_help, std::string_vi
       {"--output", "[TEXT]", "Only commands whose kept output holds this text, or else PATTERN"},
       {"--prompt", "[TEXT]", "Only calls whose prompt or task holds this text, or else PATTERN"},
       {"--regex", "", "Read PATTERN and those texts as RE2 regular expressions"}};
-  std::ranges::copy(scope_options(), std::back_inserter(options));
+  append(options, scope_options());
   options.insert(
       options.end(),
       {{"--branch", "NAME", "Only calls that ran on this branch"},

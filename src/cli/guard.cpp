@@ -58,17 +58,15 @@ void Guard::judge(const Event& event) {
                              .project = event.cwd,
                              .folder = event.cwd,
                              .powershell = agents::runs_powershell(call)};
-  std::string store;
   const bool has_default_rules = m_config.guard_rules == Config{}.guard_rules;
   if (!has_default_rules) { // the default needs none of this
     around.agent_paths = &agents::paths();
-    store = store_path({});
     if (const auto tree = git::WorkTree::find(event.cwd); tree && tree->root() != around.home) {
       around.project = tree->root();
       call.branch = tree->head().branch;
     }
   }
-  rules::Assessor assessor{m_config, store};
+  rules::Assessor assessor{m_config, m_store};
   const auto findings = assessor.doubts_about(call, around);
   if (findings.empty()) {
     return;

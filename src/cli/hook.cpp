@@ -106,7 +106,7 @@ int run_hook(const Arguments& arguments) {
   }
   std::optional<Guard> guard;
   if (arguments.has("--guard")) {
-    guard.emplace(config, options.agent);
+    guard.emplace(config, options.agent, options.store);
   }
   for_each_piece(arguments.has("--tee"), [&](std::string_view bytes) {
     if (guard) {

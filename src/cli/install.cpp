@@ -101,7 +101,7 @@ std::vector<const Agent*> chosen_agents(const Arguments& arguments, bool also_pr
   }
   std::vector<const Agent*> chosen;
   for (const auto* agent : agents::all()) {
-    const auto settings = read_file(agent->setup().file(scope_of(arguments))).value_or("");
+    const auto settings = read_file(agent->setup.file(scope_of(arguments))).value_or("");
     if (agent->facts.is_always_installed || contains(settings, "cmdwake") ||
         (also_present && agent->is_present())) {
       chosen.push_back(agent);
@@ -149,18 +149,18 @@ int print_snippet(const Arguments& arguments, render::Terminal& out) {
     note(
         format("This is for {}; `cmdwake install AGENT --print` gives another agent's.", agent->facts.title));
   }
-  out.write(agent->setup().managed_snippet(hook_line(arguments, *agent, options_of(arguments))));
+  out.write(agent->setup.managed_snippet(hook_line(arguments, *agent, options_of(arguments))));
   out.flush();
   note(format("Merge it into {}. The program must be at that path on every machine.",
-              agent->setup().managed_file()));
-  if (const auto step = agent->setup().step_after_managed_install(); !step.empty()) {
+              agent->setup.files.managed));
+  if (const auto step = agent->setup.step_after_managed_install(); !step.empty()) {
     note(step);
   }
   return 0;
 }
 
 void install_for(const Arguments& arguments, const Agent& agent, render::Terminal& out) {
-  const auto& setup = agent.setup();
+  const auto& setup = agent.setup;
   const auto scope = scope_of(arguments);
   const auto options = options_of(arguments, HookOptions::of(setup.installed_command(scope)));
   const auto edit = setup.install(scope, hook_line(arguments, agent, options));
@@ -179,7 +179,7 @@ void install_for(const Arguments& arguments, const Agent& agent, render::Termina
 }
 
 void uninstall_for(const Arguments& arguments, const Agent& agent, render::Terminal& out) {
-  const auto& setup = agent.setup();
+  const auto& setup = agent.setup;
   const auto edit = setup.uninstall(scope_of(arguments));
   const auto title = agent.facts.title;
   const auto name = abbreviate_home(edit.old.path);
@@ -237,7 +237,8 @@ void describe_sharing(const Arguments& arguments, render::Terminal& out) {
 
 int install(const Arguments& given) {
   auto arguments = given;
-  if (agents::find(given.text("--mirror")) != nullptr) { // in `install --mirror AGENT` the word is not a file
+  // In `install --mirror AGENT` the word is not a file.
+  if (agents::find(given.text("--mirror")) != nullptr && !given.has("AGENT")) {
     arguments.values["AGENT"] = std::exchange(arguments.values["--mirror"], {});
   }
   render::Terminal out{STDOUT_FILENO};

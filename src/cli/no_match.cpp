@@ -100,7 +100,7 @@ std::string hints_for(const timeline::NoMatch& why, const Arguments& arguments,
   }
   Strings sentences;
   add_unique(sentences, what_was_searched(question, elsewhere));
-  sentences.insert(sentences.end(), hints.begin(), hints.end());
+  append(sentences, hints);
   return join(sentences, " ");
 }
 

@@ -110,8 +110,8 @@ public:
     }
     note_unknown_outcomes();
     note_git_failures(*m_timeline);
-    for (const auto& sessions : report::partial_sessions(watcher.sessions, *m_store)) {
-      note(render::partial_warning(sessions));
+    for (const auto& [reason, labels] : report::partial_sessions(watcher.sessions, *m_store)) {
+      note(render::partial_warning(reason, labels));
     }
   }
 

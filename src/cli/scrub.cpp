@@ -66,7 +66,7 @@ int run_scrub(const Arguments& arguments) {
   std::vector<redact::Scrubbed> secrets;
   std::vector<Pattern> searches; // as `query` makes them
   for (const auto text : texts) {
-    std::ranges::move(redact::forms_of(text), std::back_inserter(secrets));
+    append(secrets, redact::forms_of(text));
     searches.emplace_back(text, Pattern::Syntax::literal, Pattern::Case::blind_unless_capital);
   }
   const store::Edit edit = [&](Event& event) {

@@ -90,12 +90,13 @@ private:
       filter.repo = repo();
     }
     filter.shell_only = m_arguments.has("--raw"); // other calls have no command to print
-    auto newest = m_store.calls(m_store.select(filter, 1));
-    if (newest.empty()) {
+    const auto newest = m_store.select(filter, 1);
+    auto call = newest.empty() ? std::nullopt : m_store.tables().call(newest.front().id);
+    if (!call) {
       throw Error{"cannot show the last call", "none has been recorded",
                   "start with `cmdwake install` and `cmdwake import`"};
     }
-    show_call(std::move(newest.front()));
+    show_call(std::move(*call));
   }
 
   // A number is a call's id, or else a hash that happens to have only digits.

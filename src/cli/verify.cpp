@@ -59,7 +59,7 @@ Outside check_outside(const Arguments& arguments, const std::vector<store::Chain
   }
   for (const auto& path : arguments.all("--against")) {
     const auto found = record::compare_with(path, store, render::progress_line("Comparing"));
-    result.faults.insert(result.faults.end(), found.faults.begin(), found.faults.end());
+    append(result.faults, found.faults);
     result.notes.push_back(describe(found, path));
     if (found.erased > 0) {
       result.erasures.push_back(format("{} holds more than the store of {}. Read there what was erased.",

@@ -6,11 +6,13 @@
 #include <set>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace cmdwake::commits {
 namespace {
 
 using git::CommitDetails;
+using git::Commits;
 using store::Blob;
 
 // What a repository's commits were listed from.
@@ -30,16 +32,18 @@ void with_fields(Is<Listing> auto& listing, auto& use) {
 // Of commits that are asked about at once, whose answers are all in memory.
 constexpr std::size_t k_batch = 2000;
 
-void for_each_batch(const Strings& hashes, const std::function<void(const Strings&)>& use) {
+std::vector<Strings> batches_of(const Strings& hashes) {
+  std::vector<Strings> batches;
   for (std::size_t start = 0; start < hashes.size(); start += k_batch) {
     const auto batch = std::span{hashes}.subspan(start, std::min(k_batch, hashes.size() - start));
-    use({batch.begin(), batch.end()});
+    batches.emplace_back(batch.begin(), batch.end());
   }
+  return batches;
 }
 
 // The rows are by time, which does not order the commits of one second.
-std::vector<CommitDetails> parents_first(store::Statement rows) {
-  std::vector<CommitDetails> by_time;
+Commits parents_first(store::Statement rows) {
+  Commits by_time;
   for (std::string_view details; rows.next(details);) {
     unpack(details, by_time.emplace_back());
   }
@@ -47,7 +51,7 @@ std::vector<CommitDetails> parents_first(store::Statement rows) {
   for (auto& commit : by_time) {
     left.emplace(commit.hash, &commit);
   }
-  std::vector<CommitDetails> sorted;
+  Commits sorted;
   for (const auto& commit : by_time) {
     const auto first = std::ssize(sorted);
     for (auto next = left.extract(commit.hash); next;) {
@@ -114,6 +118,11 @@ void Catalog::list_from(Time since) {
                 Blob{pack(wanted)}, Blob{pack(*tips)}, m_id);
     return;
   }
+  give_up();
+}
+
+// What was made from half an answer must not outlast this run, so the next one starts afresh.
+void Catalog::give_up() {
   empty();
   m_listed_from = k_earliest;
   m_failure = git::why_git_fails(m_tree.root());
@@ -174,29 +183,39 @@ bool Catalog::list_afresh(const Strings& tips, Time since) {
     }
   }
   const auto next = generation() + 1;
-  for_each_batch({unlisted.begin(), unlisted.end()}, [&](const Strings& batch) {
-    for (const auto& commit : m_repository.details(batch)) {
+  for (const auto& batch : batches_of({unlisted.begin(), unlisted.end()})) {
+    const auto commits = m_repository.details(batch);
+    if (!commits) {
+      return false;
+    }
+    for (const auto& commit : *commits) {
       put(commit, Standing::listed, next);
     }
-  });
+  }
   m_cache.run("UPDATE repositories SET tips = ? WHERE id = ?", Blob{pack(tips)}, m_id);
-  ask_about(others, next);
-  return true;
+  return ask_about(others, next);
 }
 
-// For commits that are not listed.
-void Catalog::ask_about(const Strings& hashes, std::int64_t generation) {
+// For commits that are not listed. False if git fails.
+bool Catalog::ask_about(const Strings& hashes, std::int64_t generation) {
   const auto found = m_repository.details(hashes);
+  if (!found) {
+    return false;
+  }
   std::set<std::string> present;
-  for (const auto& commit : found) {
+  for (const auto& commit : *found) {
     present.insert(commit.hash);
   }
   const auto unreachable = m_repository.not_ancestors({present.begin(), present.end()}, stored_tips());
+  if (!unreachable) {
+    return false;
+  }
   const std::unordered_set<std::string_view> asked{hashes.begin(), hashes.end()};
-  for (const auto& commit : found) {
+  for (const auto& commit : *found) {
     // An abbreviation that once named nothing may now stand for a listed commit.
     if (asked.contains(commit.hash) || !known(commit.hash)) {
-      put(commit, unreachable.contains(commit.hash) ? Standing::unreachable : Standing::older, generation);
+      const bool is_unreachable = std::ranges::binary_search(*unreachable, commit.hash);
+      put(commit, is_unreachable ? Standing::unreachable : Standing::older, generation);
     }
   }
   for (const auto& hash : hashes) {
@@ -207,9 +226,10 @@ void Catalog::ask_about(const Strings& hashes, std::int64_t generation) {
                   m_id, hash, generation);
     }
   }
+  return true;
 }
 
-std::optional<Catalog::Found> Catalog::known(const std::string& hash) {
+std::optional<CommitDetails> Catalog::known(const std::string& hash) {
   // 'g' sorts after every hex digit, so this range holds the hashes with that prefix.
   auto rows = m_cache.query("SELECT details, standing FROM commits WHERE repository = ?1 AND hash >= ?2 AND "
                             "hash < ?2 || 'g' AND standing != 'gone'",
@@ -219,13 +239,13 @@ std::optional<Catalog::Found> Catalog::known(const std::string& hash) {
   if (!rows.next(details, standing)) {
     return std::nullopt;
   }
-  Found found{.reachable = standing != Standing::unreachable};
-  unpack(details, found.details);
+  CommitDetails found{.reachable = standing != Standing::unreachable};
+  unpack(details, found);
   return found;
 }
 
-std::vector<Catalog::Found> Catalog::find(const Strings& hashes) {
-  std::vector<Found> commits;
+Commits Catalog::details(const Strings& hashes) {
+  Commits commits;
   Strings unknown;
   for (const auto& hash : hashes) {
     if (!is_hex(hash) || !m_failure.empty()) { // an import may claim anything
@@ -237,8 +257,8 @@ std::vector<Catalog::Found> Catalog::find(const Strings& hashes) {
       unknown.push_back(hash);
     }
   }
-  if (!unknown.empty()) {
-    ask_about(unknown, 0);
+  if (!unknown.empty() && !ask_about(unknown, 0)) {
+    give_up();
   }
   for (const auto& hash : unknown) {
     if (auto found = known(hash)) {
@@ -248,22 +268,14 @@ std::vector<Catalog::Found> Catalog::find(const Strings& hashes) {
   return commits;
 }
 
-std::vector<CommitDetails> Catalog::details(const Strings& hashes) {
-  std::vector<CommitDetails> commits;
-  for (auto& found : find(hashes)) {
-    commits.push_back(std::move(found.details));
-  }
-  return commits;
-}
-
-std::vector<CommitDetails> Catalog::authored_since(Time from, Time committed_since) {
+Commits Catalog::authored_since(Time from, Time committed_since) {
   return parents_first(m_cache.query(
       "SELECT details FROM commits INDEXED BY commits_by_authored WHERE repository = ? AND authored >= ? "
       "AND time >= ? AND standing = 'listed' ORDER BY time, hash",
       m_id, from, committed_since));
 }
 
-std::vector<CommitDetails> Catalog::committed_between(Time from, Time to, std::size_t limit) {
+Commits Catalog::committed_between(Time from, Time to, std::size_t limit) {
   list_from(from);
   return parents_first(
       m_cache.query("SELECT details FROM commits WHERE repository = ? AND time BETWEEN ? AND ? AND "
@@ -279,6 +291,11 @@ std::string Catalog::only_author(Time since) {
       m_id, since);
 }
 
+bool Catalog::is_cut_at(const std::string& hash) {
+  const auto commit = known(hash);
+  return commit && commit->parents.empty() && m_repository.is_cut_at(hash);
+}
+
 void Catalog::load_changes(const Strings& hashes) {
   std::set<std::string> unloaded;
   for (const auto& hash : hashes) {
@@ -287,19 +304,28 @@ void Catalog::load_changes(const Strings& hashes) {
       unloaded.insert(hash);
     }
   }
-  for_each_batch({unloaded.begin(), unloaded.end()}, [&](const Strings& batch) {
+  for (const auto& batch : batches_of({unloaded.begin(), unloaded.end()})) {
     Strings wanted;
     for (const auto& commit : details(batch)) {
-      if (!commit.parents.empty() || !m_repository.is_cut_at(commit.hash)) {
+      if (!is_cut_at(commit.hash)) {
         wanted.push_back(commit.hash);
       }
     }
-    for (auto& [hash, list] : m_repository.changes(wanted)) {
+    auto by_hash = m_repository.changes(wanted);
+    if (!by_hash) {
+      if (m_tree.is_partial()) { // it lacks the trees, and may have fetched them by the next run
+        m_cache.run("UPDATE repositories SET listing = NULL WHERE id = ?", m_id);
+      } else {
+        give_up();
+      }
+      continue;
+    }
+    for (auto& [hash, list] : *by_hash) {
       m_masking.apply(list);
       m_cache.run("UPDATE commits SET changes = ? WHERE repository = ? AND hash = ?", Blob{pack(list)}, m_id,
                   hash);
     }
-  });
+  }
 }
 
 git::Changes Catalog::changes(const std::string& hash) {

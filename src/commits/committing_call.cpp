@@ -73,6 +73,10 @@ bool replays(const Call& call, const HeadMove& move) {
 }
 
 bool gives_subject(const Call& call, std::string_view subject) {
+  // git writes a merge's subject itself, and names in it the branch that the call was on.
+  if (subject.starts_with("Merge ") && subject.ends_with(" into " + call.branch)) {
+    return true;
+  }
   const auto letters = letters_of(subject);
   return !letters.empty() && contains(letters_of(call.command), letters);
 }

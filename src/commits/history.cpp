@@ -10,9 +10,9 @@ void complete_from(Catalog& catalog, const std::vector<Commit*>& commits, Detail
   for (const auto* commit : commits) {
     hashes.push_back(commit->hash);
   }
-  std::map<std::string, Catalog::Found> known;
-  for (auto& found : catalog.find(hashes)) {
-    known.emplace(std::string{found.details.hash}, std::move(found));
+  std::map<std::string, git::CommitDetails> known;
+  for (auto& found : catalog.details(hashes)) {
+    known.emplace(std::string{found.hash}, std::move(found));
   }
   if (detail == Detail::with_files) {
     catalog.load_changes(hashes);
@@ -20,8 +20,8 @@ void complete_from(Catalog& catalog, const std::vector<Commit*>& commits, Detail
   for (auto* commit : commits) {
     commit->reachable = false;
     if (const auto found = known.find(commit->hash); found != known.end()) {
-      const auto& [details, reachable] = found->second;
-      commit->reachable = reachable;
+      const auto& details = found->second;
+      commit->reachable = details.reachable;
       commit->time = details.time;
       commit->subject = details.subject;
       commit->author = details.author;
@@ -72,15 +72,14 @@ std::optional<Opening> History::opening_of(const Workplace& place, const Call& c
   const auto& [ledger, span] = linked(place);
   if (const auto head =
           span.covers(call.time) || call.observed ? ledger.head_before(call.time) : std::nullopt) {
-    return Opening{head->hash, head->made};
+    return Opening{head->hash, head->time, head->made};
   }
   // Without a reflog, the last commit by the clock may be another branch's, and a parent a stranger's.
   auto* catalog = m_repositories.catalog_of(place.repo);
-  for (const auto& commit :
-       catalog == nullptr ? std::vector<git::CommitDetails>{} : catalog->details({next})) {
+  for (const auto& commit : catalog == nullptr ? git::Commits{} : catalog->details({next})) {
     const auto parent = commit.parents.empty() ? std::nullopt : ledger.boundary_of(commit.parents.front());
     if (parent && parent->ours && parent->position < moment_of(call)) {
-      return Opening{parent->move.to, true};
+      return Opening{parent->move.to, parent->position.time, true};
     }
   }
   return std::nullopt;

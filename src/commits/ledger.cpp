@@ -39,14 +39,9 @@ std::vector<Boundary> Ledger::between(Time from, Time to) const {
 }
 
 Strings Ledger::hashes_between(Time from, Time to) const {
-  Strings hashes;
-  auto rows =
-      m_cache.query("SELECT hash FROM boundaries WHERE place = ? AND time BETWEEN ? AND ? AND hash NOTNULL",
-                    m_id, from, to);
-  for (std::string hash; rows.next(hash);) {
-    hashes.push_back(hash);
-  }
-  return hashes;
+  return m_cache.column<std::string>(
+      "SELECT hash FROM boundaries WHERE place = ? AND time BETWEEN ? AND ? AND hash NOTNULL", m_id, from,
+      to);
 }
 
 std::optional<Boundary> Ledger::boundary_of(const std::string& hash) const {

@@ -13,7 +13,7 @@ FullCommit missing_version(std::string hash, Time time, std::string_view subject
       {.hash = std::move(hash), .time = time, .authored = time, .subject = std::string{subject}}, {}, true};
 }
 
-std::vector<FullCommit> with_changes(std::vector<git::CommitDetails> commits, Catalog& catalog) {
+std::vector<FullCommit> with_changes(git::Commits commits, Catalog& catalog) {
   Strings hashes;
   std::ranges::transform(commits, std::back_inserter(hashes), &git::CommitDetails::hash);
   catalog.load_changes(hashes);
@@ -103,7 +103,7 @@ private:
           waiting.push_back(boundary.move.from);
         }
       }
-      std::ranges::move(folded_into(hash), std::back_inserter(waiting));
+      append(waiting, folded_into(hash));
     }
   }
 
@@ -141,7 +141,7 @@ private:
       const auto ancestor = present.extract(ancestors.back());
       ancestors.pop_back();
       if (ancestor) {
-        std::ranges::copy(ancestor.mapped().parents, std::back_inserter(ancestors));
+        append(ancestors, ancestor.mapped().parents);
       }
     }
     Strings rest;
@@ -149,8 +149,8 @@ private:
       rest.push_back(hash);
     }
     std::ranges::sort(rest);
-    const auto apart = m_catalog->repository().not_ancestors(rest, m_asked);
-    std::erase_if(rest, [&](const std::string& hash) { return !apart.contains(hash); });
+    const auto apart = m_catalog->repository().not_ancestors(rest, m_asked).value_or(Strings{});
+    std::erase_if(rest, [&](const std::string& hash) { return !std::ranges::binary_search(apart, hash); });
     m_candidates = with_changes(m_catalog->details(rest), *m_catalog);
     for (const auto& hash : lacking) {
       const auto& move = m_missing.emplace(hash, places_of(hash).at(0)).first->second.boundary.move;

@@ -220,9 +220,14 @@ private:
           with_changes.contains(boundary.move.to) ? m_catalog->changes(boundary.move.to) : git::Changes{};
       if (boundary.position.time < from) {
         attribution.pass_over(boundary, changes);
-      } else {
-        m_ledger.add(boundary, attribution.parts_in(boundary, changes));
+        continue;
       }
+      auto parts = attribution.parts_in(boundary, changes);
+      // Before a shallow clone's first commit lie others, to which the clock would point just as well.
+      if (m_catalog != nullptr && !parts.empty() && m_catalog->is_cut_at(boundary.move.to)) {
+        std::erase_if(parts, [](const Part& part) { return part.link.evidence == CommitEvidence::time; });
+      }
+      m_ledger.add(boundary, parts);
     }
   }
 

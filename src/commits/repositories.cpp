@@ -37,7 +37,7 @@ std::optional<git::WorkTree> Repositories::survivor_of(const std::string& repo) 
   Strings asked;
   for (auto folder = others.begin(); folder != others.end() && asked.size() < k_max_asked; ++folder) {
     if (auto tree = git::WorkTree::find(*folder)) {
-      if (!open(*tree, k_latest).find(heads).empty()) {
+      if (!open(*tree, k_latest).details(heads).empty()) {
         return tree;
       }
       add_unique(asked, tree->root());
@@ -57,12 +57,15 @@ Catalog* Repositories::catalog_of(const std::string& repo) {
   return m_by_root[repo] = tree ? &open(*tree, horizon_of(repo)) : nullptr;
 }
 
-// The recorded work trees that share its `.git`, or in which hooks saw a commit that it has.
+// The work trees that share its `.git`, and the recorded ones in which hooks saw a commit that it has.
 Strings Repositories::family_of(const std::string& repo) {
   Strings family{repo};
   auto* catalog = catalog_of(repo);
   if (catalog == nullptr) {
     return family;
+  }
+  for (const auto& root : catalog->tree().all_roots()) {
+    add_unique(family, root);
   }
   std::multimap<std::string, std::string> repos_by_head;
   Strings heads;

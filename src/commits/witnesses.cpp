@@ -55,7 +55,7 @@ std::vector<HeadMove> Witnesses::moves_since(Time from) {
     });
   }
   if (!m_place.removed) {
-    std::ranges::move(tables.moves(m_place, from), std::back_inserter(moves));
+    append(moves, tables.moves(m_place, from));
   }
   std::ranges::copy_if(m_unrecorded, std::back_inserter(moves),
                        [&](const HeadMove& move) { return move.position() >= from; });

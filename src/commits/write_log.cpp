@@ -51,13 +51,8 @@ std::vector<Write> WriteLog::between(const Workplace& place, Time from, Time to)
 
 Strings WriteLog::sessions_writing_in(const std::string& folder) {
   // '0' is the character after '/'.
-  auto rows = m_cache.query("SELECT DISTINCT session FROM writes WHERE path > ?1 || '/' AND path < ?1 || '0'",
-                            folder);
-  Strings sessions;
-  for (std::string session; rows.next(session);) {
-    sessions.push_back(session);
-  }
-  return sessions;
+  return m_cache.column<std::string>(
+      "SELECT DISTINCT session FROM writes WHERE path > ?1 || '/' AND path < ?1 || '0'", folder);
 }
 
 } // namespace cmdwake::commits

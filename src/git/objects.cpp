@@ -81,7 +81,7 @@ void Objects::look_up_in_trees(const Strings& names) {
       continue;
     }
     Strings arguments{"ls-tree", "-z", revision, "--"};
-    arguments.insert(arguments.end(), paths.begin(), paths.end());
+    append(arguments, paths);
     const auto entries = ask(arguments);
     for (const auto entry : split(entries, '\0')) { // "MODE blob HASH", a tab and the path
       if (const auto hash = between(entry, " blob ", "\t"); !hash.empty()) {
@@ -123,7 +123,7 @@ void Objects::read(const std::vector<const Object*>& files,
 
 std::vector<Objects::Revision> Objects::revisions_of(const Strings& paths) {
   Strings arguments{"rev-list", "--all", "--reverse", "--topo-order", "--format=%H %at", "--"};
-  arguments.insert(arguments.end(), paths.begin(), paths.end());
+  append(arguments, paths);
   const auto output = ask(arguments);
   std::vector<Revision> revisions;
   for (const auto line : split(output, '\n')) {

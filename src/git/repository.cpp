@@ -27,6 +27,10 @@ Strings lines_of(const Answer& answer, char separator = '\n') {
   return lines;
 }
 
+std::optional<Strings> lines_unless_failed(const Answer& answer) {
+  return answer.succeeded ? std::optional{lines_of(answer)} : std::nullopt;
+}
+
 std::string as_input(const Strings& hashes, std::string_view prefix = {}) {
   std::string input;
   for (const auto& hash : hashes) {
@@ -57,8 +61,8 @@ Strings subjects_listed_in(std::string_view body) {
   return subjects;
 }
 
-std::vector<CommitDetails> parse_details(const Answer& answer) {
-  std::vector<CommitDetails> commits;
+Commits parse_details(const Answer& answer) {
+  Commits commits;
   const auto fields = split(answer.output, '\0');
   for (std::size_t at = 0; at + k_fields_per_commit <= fields.size(); at += k_fields_per_commit) {
     CommitDetails commit{.hash = std::string{fields[at + 1]},
@@ -129,24 +133,22 @@ Strings Repository::resolve(const std::string& revision) const {
               "check it with `git log`, or name its repository with --repo"};
 }
 
-std::vector<CommitDetails> Repository::details(const Strings& hashes) const {
+std::optional<Commits> Repository::details(const Strings& hashes) const {
   if (hashes.empty()) {
-    return {};
+    return Commits{};
   }
   // Not `git log`, which would show HEAD if none of the hashes names a commit.
-  return parse_details(
+  const auto answer =
       run_git(m_root, {"rev-list", "--no-walk=unsorted", "--ignore-missing", k_details_format, "--stdin"},
-              as_input(hashes)));
+              as_input(hashes));
+  return answer.succeeded ? std::optional{parse_details(answer)} : std::nullopt;
 }
 
 std::optional<Strings> Repository::tips() const {
   // With all references left out, --all stands for the HEADs of the work trees.
-  const auto answer = run_git(m_root, {"rev-list", "--ignore-missing", "--no-walk=unsorted", "--branches",
-                                       "--remotes", "--tags", "--exclude=refs/*", "--all", "--"});
-  if (!answer.succeeded) {
-    return std::nullopt;
-  }
-  return lines_of(answer);
+  return lines_unless_failed(
+      run_git(m_root, {"rev-list", "--ignore-missing", "--no-walk=unsorted", "--branches", "--remotes",
+                       "--tags", "--exclude=refs/*", "--all", "--"}));
 }
 
 std::optional<Strings> Repository::ancestors(const Strings& tips, Time since) const {
@@ -159,8 +161,7 @@ std::optional<Strings> Repository::ancestors(const Strings& tips, Time since) co
   return lines_of(answer);
 }
 
-std::vector<CommitDetails> Repository::details_between(const Strings& old_tips, const Strings& tips,
-                                                       std::size_t limit) const {
+Commits Repository::details_between(const Strings& old_tips, const Strings& tips, std::size_t limit) const {
   return parse_details(run_git(m_root,
                                {"rev-list", format("--max-count={}", limit), k_details_format, "--stdin"},
                                as_range(tips, old_tips)));
@@ -193,13 +194,16 @@ std::string Repository::reflog_text() const {
   return text;
 }
 
-std::unordered_set<std::string> Repository::not_ancestors(const Strings& hashes, const Strings& tips) const {
+std::optional<Strings> Repository::not_ancestors(const Strings& hashes, const Strings& tips) const {
   if (hashes.empty()) {
-    return {};
+    return Strings{};
   }
-  const auto lines =
-      lines_of(run_git(m_root, {"rev-list", "--ignore-missing", "--stdin"}, as_range(hashes, tips)));
-  return {lines.begin(), lines.end()};
+  auto found = lines_unless_failed(
+      run_git(m_root, {"rev-list", "--ignore-missing", "--stdin"}, as_range(hashes, tips)));
+  if (found) {
+    std::ranges::sort(*found);
+  }
+  return found;
 }
 
 std::string Repository::changed_lines(const std::string& from, const std::string& to) const {
@@ -217,16 +221,19 @@ bool Repository::same_content(const std::string& one, const std::string& other) 
   return trees.size() == 2 && trees[0] == trees[1];
 }
 
-std::map<std::string, Changes> Repository::changes(const Strings& hashes) const {
+std::optional<std::map<std::string, Changes>> Repository::changes(const Strings& hashes) const {
+  std::map<std::string, Changes> by_hash;
   if (hashes.empty()) {
-    return {};
+    return by_hash;
   }
   const auto answer = run_git(m_root,
                               {"diff-tree", "--stdin", "--root", "--always", "-r", "-z", "--raw",
                                "--no-renames", "--no-ext-diff", "--no-textconv"},
                               as_input(hashes));
+  if (!answer.succeeded) {
+    return std::nullopt;
+  }
   // Each hash is followed by pairs of ":modes, hashes and status" and a path.
-  std::map<std::string, Changes> by_hash;
   std::string hash;
   std::string about;
   for (auto& field : lines_of(answer, '\0')) {

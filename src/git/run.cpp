@@ -50,7 +50,7 @@ Answer run_git(const std::string& root, const Strings& arguments, std::string in
     }
     words.insert(words.end(), {"-c", name + "="});
   }
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  append(words, arguments);
 
   auto result = run_to_end({std::move(words), safe_environment(), std::move(input), 1min});
   if (!result.started) {

@@ -113,7 +113,7 @@ Strings WorkTree::all_roots() const {
   if (base_name(common) == ".git") {
     roots.emplace_back(parent_of(common));
   }
-  for (const auto& folder : entries_of(common + "/worktrees").value_or(Strings{})) {
+  for (const auto& folder : entries_of(common + "/worktrees")) {
     if (const auto link = resolve_path(folder, first_line(folder + "/gitdir"));
         link != folder && path_exists(link)) {
       roots.push_back(real_path(std::string{parent_of(link)}));
@@ -135,7 +135,7 @@ Strings WorkTree::shallow_commits() const {
 }
 
 bool WorkTree::is_partial() const {
-  return std::ranges::any_of(entries_of(common_folder() + "/objects/pack").value_or(Strings{}),
+  return std::ranges::any_of(entries_of(common_folder() + "/objects/pack"),
                              [](const std::string& path) { return path.ends_with(".promisor"); });
 }
 
@@ -147,7 +147,7 @@ std::string WorkTree::stamp_of_head() const {
 std::string WorkTree::stamp_of_references() const {
   const auto common = common_folder();
   auto stamp = stamp_of(common + "/packed-refs");
-  auto git_folders = entries_of(common + "/worktrees").value_or(Strings{});
+  auto git_folders = entries_of(common + "/worktrees");
   git_folders.push_back(common);
   for (const auto& folder : git_folders) {
     stamp += stamp_of(folder + "/HEAD") + stamp_of(folder + "/reftable/tables.list");

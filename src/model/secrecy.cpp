@@ -30,10 +30,6 @@ constexpr std::string_view k_secret_keys =
     "appkey rolekey";
 constexpr std::string_view k_run_together = "sshpass dbpass pgpass requirepass masterauth psk";
 
-bool ends_with_any(std::string_view word, std::initializer_list<std::string_view> endings) {
-  return std::ranges::any_of(endings, [&](auto ending) { return word.ends_with(ending); });
-}
-
 struct NameParts {
   std::string_view last;
   std::string_view kind; // the word before the last, if any

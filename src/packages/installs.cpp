@@ -104,7 +104,7 @@ private:
 
   std::vector<std::string_view> values(std::string_view names) const {
     auto all = m_leading.values(names);
-    std::ranges::copy(m_options.values(names), std::back_inserter(all));
+    append(all, m_options.values(names));
     return all;
   }
 

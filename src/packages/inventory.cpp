@@ -31,7 +31,7 @@ public:
       }
     }
     m_coverage.unreadable = m_finder.git_failures();
-    std::ranges::copy(m_inference.problems(), std::back_inserter(m_coverage.unreadable));
+    append(m_coverage.unreadable, m_inference.problems());
     m_coverage.ecosystems_in_doubt.insert(m_inference.ecosystems_in_doubt().begin(),
                                           m_inference.ecosystems_in_doubt().end());
     m_coverage.lock_versions = m_versions_used.size();

@@ -118,7 +118,7 @@ private:
           package.every_version || std::any_of(ranges.begin(), ranges.end(), covers_every_version);
       package.other_versions = package.other_versions || !ranges.empty() || package.versions.empty();
       if (!all_understood) { // such as Debian's, which may have any sign
-        std::ranges::move(affected["versions"].texts(), std::back_inserter(package.versions));
+        append(package.versions, affected["versions"].texts());
       }
       advisory.packages.push_back(std::move(package));
     }

@@ -10,17 +10,12 @@
 namespace cmdwake::packages {
 namespace {
 
-std::string path_from(std::string_view root, std::string_view path) {
-  path.remove_prefix(root.size());
-  return std::string{path.starts_with('/') ? path.substr(1) : path};
-}
-
 // A member of a monorepo may have its lock file in any folder above it.
 Strings lock_paths(const std::string& root, std::string folder, std::string_view names) {
   Strings paths;
   while (is_within(folder, root)) {
     for (const auto name : split(names, ' ')) {
-      paths.push_back(path_from(root, resolve_path(folder, name)));
+      paths.push_back(path_from_root(root, resolve_path(folder, name)));
     }
     if (folder.size() <= root.size()) {
       break;
@@ -112,6 +107,11 @@ void locate_in(LockHistory& history, const std::vector<LockSite*>& sites) {
 
 } // namespace
 
+std::string path_from_root(std::string_view root, std::string_view path) {
+  path.remove_prefix(root.size());
+  return std::string{path.starts_with('/') ? path.substr(1) : path};
+}
+
 std::optional<LockVersion> LockSite::before() const {
   // The reflog may name a commit that has since been pruned.
   if (auto version = history->in_commit(checked_out, path, run->ecosystem)) {
@@ -163,14 +163,6 @@ std::vector<LockStep> LockSite::later() const {
   return steps;
 }
 
-const std::string& LockFinder::real_path_of(const std::string& folder) {
-  const auto [entry, is_new] = m_real_paths.try_emplace(folder);
-  if (is_new) {
-    entry->second = real_path(folder);
-  }
-  return entry->second;
-}
-
 // The history of a work tree that was removed is still in the repository around it, if it lay in one.
 const LockFinder::Root& LockFinder::root_of(const Install& install, const std::string& folder) {
   const auto [entry, is_new] = m_roots.try_emplace(format("{}\n{}", install.repo, folder));
@@ -187,19 +179,19 @@ const LockFinder::Root& LockFinder::root_of(const Install& install, const std::s
 
 void LockFinder::add_sites(const Install& install, const InstallerRun& run, std::vector<LockSite>& sites) {
   const auto add = [&](const std::string& folder, std::string_view names, LockUse use, bool looks_above) {
-    const auto& real_folder = install.ran_here ? real_path_of(folder) : folder;
+    const auto real_folder = install.ran_here ? real_path(folder) : folder;
     const auto& root = root_of(install, real_folder);
     if (!is_within(real_folder, root.folder)) {
       return;
     }
-    sites.push_back({.install = &install,
-                     .run = &run,
-                     .use = use,
-                     .history = root.history,
-                     .candidates = looks_above
-                                       ? lock_paths(root.folder, real_folder, names)
-                                       : Strings{path_from(root.folder, resolve_path(real_folder, names))},
-                     .on_this_disk = install.ran_here && root.folder == root.history->root()});
+    sites.push_back(
+        {.install = &install,
+         .run = &run,
+         .use = use,
+         .history = root.history,
+         .candidates = looks_above ? lock_paths(root.folder, real_folder, names)
+                                   : Strings{path_from_root(root.folder, resolve_path(real_folder, names))},
+         .on_this_disk = install.ran_here && root.folder == root.history->root()});
   };
   if (run.lock_use != LockUse::none && !run.lock_files.empty()) {
     add(run.folder, run.lock_files, run.lock_use, true);

@@ -78,7 +78,8 @@ LockHistory::LockHistory(std::string root, bool in_git, PackagePool& pool)
     : m_root(std::move(root)), m_in_git(in_git), m_pool(pool), m_objects(m_root) {
   const auto tree = git::WorkTree::at(m_root);
   const git::Repository repository{m_root};
-  for (const auto& commit : repository.details(tree ? tree->shallow_commits() : Strings{})) {
+  for (const auto& commit :
+       repository.details(tree ? tree->shallow_commits() : Strings{}).value_or(git::Commits{})) {
     if (commit.time > m_cut_at && repository.is_cut_at(commit.hash)) {
       m_cut_at = commit.time;
     }

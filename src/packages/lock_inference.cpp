@@ -30,6 +30,21 @@ bool is_before_cut(const LockSite& site) {
   return site.history->is_cut_after(site.install->occurrence.time) && !site.before();
 }
 
+// A file outside the history's root has no versions but that on the disk.
+std::optional<LockVersion> included_version(const LockSite& site, const LockVersion& including,
+                                            std::string_view include) {
+  auto& history = *site.history;
+  const auto full_path = resolve_path(parent_of(resolve_path(history.root(), including.path)), include);
+  if (!is_within(parent_of(full_path), history.root())) {
+    return site.on_this_disk ? history.on_disk(full_path, including.ecosystem) : std::nullopt;
+  }
+  const auto path = path_from_root(history.root(), full_path);
+  if (including.commit.empty()) {
+    return history.on_disk(path, including.ecosystem);
+  }
+  return history.in_commit(including.commit, path, including.ecosystem);
+}
+
 } // namespace
 
 LockInference::LockInference(std::span<const LockSite> sites, const PackagePool& pool) : m_pool(pool) {
@@ -97,7 +112,7 @@ PackagePool::Ids LockInference::needed_for(const LockSite& site, const Ids& adde
     for (auto entry = first; entry != end; ++entry) {
       needed.push_back(entry->second);
       const auto& needs = m_pool[entry->second].needs;
-      names.insert(names.end(), needs.begin(), needs.end());
+      append(names, needs);
     }
     unreached.erase(first, end);
   }
@@ -247,11 +262,7 @@ void LockInference::add_whole(const LockSite& site, const LockVersion& version,
   }
   shares.push_back({version, &contents->packages});
   for (const auto& include : contents->includes) {
-    const auto path = resolve_path(parent_of("/" + version.path), include).substr(1);
-    const auto other = version.commit.empty()
-                           ? site.history->on_disk(path, version.ecosystem)
-                           : site.history->in_commit(version.commit, path, version.ecosystem);
-    if (other) {
+    if (const auto other = included_version(site, version, include)) {
       add_whole(site, *other, shares);
     } else {
       m_ecosystems_in_doubt.emplace(version.ecosystem);

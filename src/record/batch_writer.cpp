@@ -53,12 +53,30 @@ void BatchWriter::pace(bool others_wrote) {
   m_wanted_size = m_stay_small.passed() ? std::min(2 * m_wanted_size, k_largest) : k_smallest;
 }
 
+namespace {
+
+// The event may have been imported before, with another repository or none. It is then stored once more,
+// under the next key of a chain, and the last one counts.
+std::string key_of_tie(const Event& event, store::Journal journal) {
+  auto key = event.key;
+  for (auto stored = journal.event_with_key(key); stored;) {
+    auto next_key = fingerprint({key, "tied again"});
+    auto next = journal.event_with_key(next_key);
+    if (!next && stored->repo == event.repo) {
+      break;
+    }
+    key = std::move(next_key);
+    stored = std::move(next);
+  }
+  return key;
+}
+
+} // namespace
+
 void BatchWriter::append(Event& event, Recorder::Transaction& transaction) {
   using Result = store::Writer::Result;
-  // It may have been imported before without --repo.
-  if (m_ties && event.elsewhere && !event.tool.empty() &&
-      transaction.writer().journal().event_with_key(event.key).value_or(event).repo != event.repo) {
-    event.key = fingerprint({event.key, event.repo});
+  if (m_ties && event.elsewhere && !event.tool.empty()) {
+    event.key = key_of_tie(event, transaction.writer().journal());
   }
   switch (transaction.append_saved(std::move(event))) {
   case Result::stored:

@@ -2,6 +2,7 @@
 
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/record/log_database.hpp"
+#include "cmdwake/record/log_files.hpp"
 #include "cmdwake/record/saved_logs.hpp"
 #include "cmdwake/store/store.hpp"
 #include "cmdwake/util/digest.hpp"
@@ -61,7 +62,12 @@ void read_changed_rows(const std::string& path, const std::string& session, Reco
   const auto since = checked_time(whole_integer(store::Store{recorder.store()}.cursor(cursor)));
   const RowFilter filter{.session = session, .changed_since = since.value_or(k_earliest)};
   sources::Reader reader{{.name = path, .modified = now(), .chosen = false}, agents::formats()};
-  const auto latest = read_database(path, filter, reader, [&] { return !deadline.passed(); });
+  std::optional<Time> latest;
+  try {
+    latest = read_database(path, filter, reader, [&] { return !deadline.passed(); });
+  } catch (const UnreadableLog&) { // the next turn tries again, and `import` says what is wrong
+    return;
+  }
   const auto position = latest && !deadline.passed() ? *latest : filter.changed_since;
   reader.finish();
   store_with_cursor(take_prepared_events(reader, recorder, placer), path, cursor, to_millis(position),

@@ -25,11 +25,14 @@ std::string state_of(const File& file) {
 
 // The reading of one log, which shares nothing with that of others.
 struct LogReading {
-  LogReading(const LogFile& its_log, std::string absolute_path, std::string state_at_last_import)
-      : log(its_log), path(std::move(absolute_path)), stored_state(std::move(state_at_last_import)) {}
+  LogReading(const LogFile& its_log, std::string absolute_path, std::string_view its_ties,
+             std::string state_at_last_import)
+      : log(its_log), path(std::move(absolute_path)), ties(its_ties),
+        stored_state(std::move(state_at_last_import)) {}
 
   const LogFile& log;
   std::string path; // absolute
+  std::string_view ties;
   std::string stored_state;
 
   std::string state;
@@ -50,6 +53,9 @@ struct LogReading {
       const auto its_file = File::open_regular(part);
       state = fingerprint(
           {state, part, its_file ? format("{} {}", its_file.size(), rfc3339(its_file.modified())) : ""});
+    }
+    if (!state.empty() && !ties.empty()) {
+      state = fingerprint({state, ties});
     }
     if (!state.empty() && before(stored_state, " ") == state) {
       return;
@@ -79,12 +85,20 @@ std::size_t logs_read_at_once() {
   return std::clamp(std::thread::hardware_concurrency() + 1, 2U, 4U);
 }
 
+// What --repo and --map say; empty without them.
+std::string ties_of(const ImportOptions& options) {
+  auto ties = options.repo.empty() ? "" : resolve_path(current_folder(), options.repo);
+  for (const auto& map : options.maps) {
+    ties += format("\n{}={}", map.from, map.to);
+  }
+  return ties;
+}
+
 class Import {
 public:
   Import(const ImportOptions& options, const Config& config)
       : m_options(options), m_placer(options.repo, false, options.maps),
-        m_recorder(options.store, config, 1s),
-        m_writer(m_recorder, !options.repo.empty() || !options.maps.empty()) {}
+        m_recorder(options.store, config, 1s), m_writer(m_recorder, !m_ties.empty()) {}
 
   ImportSummary run(const std::vector<LogFile>& files) {
     try {
@@ -100,7 +114,8 @@ public:
     std::deque<LogReading> readings;
     for (std::size_t i = 0; i < files.size(); ++i, readings.pop_front()) {
       for (auto next = i + readings.size(); next < std::min(i + at_once, files.size()); ++next) {
-        start(readings.emplace_back(files[next], resolve_path(m_folder, files[next].path), states[next]));
+        start(readings.emplace_back(files[next], resolve_path(m_folder, files[next].path), m_ties,
+                                    states[next]));
       }
       const auto done = m_done + files[i].size;
       try {
@@ -119,16 +134,13 @@ public:
     m_summary.new_calls = stored.new_calls;
     m_summary.known_events += stored.known_events;
     m_summary.pruned_events = stored.pruned_events;
+    note_absent_folders();
     return m_summary;
   }
 
 private:
   std::int64_t cursor_of(const LogFile& log) const {
-    auto ties = m_options.repo.empty() ? "" : resolve_path(m_folder, m_options.repo);
-    for (const auto& map : m_options.maps) {
-      ties += format("\n{}={}", map.from, map.to);
-    }
-    return numeric_fingerprint({"import", resolve_path(m_folder, log.path), ties});
+    return numeric_fingerprint({"import", resolve_path(m_folder, log.path), m_ties.empty() ? "" : "tied"});
   }
 
   Strings stored_states(const std::vector<LogFile>& files) const {
@@ -195,7 +207,6 @@ private:
     }
     ++m_summary.files;
     m_summary.unreadable_records += tally.unreadable;
-    m_summary.ignored_lines += tally.ignored;
     for (const auto& problem : tally.problems) {
       m_options.on_problem({name, problem, ""});
     }
@@ -215,10 +226,20 @@ private:
     if (event.tool.empty() || event.cwd.empty() || !m_sessions.insert(event.session).second) {
       return;
     }
-    if (event.elsewhere) {
+    if (event.elsewhere && is_folder(event.repo)) {
       m_summary.tied_folders[event.repo].insert(event.cwd);
     } else if (!is_folder(event.repo.empty() ? event.cwd : event.repo)) {
-      m_summary.absent_folders.insert(event.cwd);
+      m_unplaced.push_back({.session = event.session, .cwd = event.cwd, .repo = event.repo});
+    }
+  }
+
+  // Hooks, or an earlier import, may have tied a session already.
+  void note_absent_folders() {
+    store::Store store{m_options.store};
+    for (const auto& event : m_unplaced) {
+      if (store.tables().session(event.session).value_or(Session{}).repo == event.repo) {
+        m_summary.absent_folders.insert(event.cwd);
+      }
     }
   }
 
@@ -260,11 +281,13 @@ private:
 
   const ImportOptions& m_options;
   std::string m_folder = current_folder();
+  std::string m_ties = ties_of(m_options);
   Placer m_placer;
   Recorder m_recorder;
   BatchWriter m_writer;
   ImportSummary m_summary;
   std::set<std::string> m_sessions; // whose folders it has
+  std::vector<Event> m_unplaced;    // one of each session whose folder is not here
   std::vector<Piece> m_batch;
   std::size_t m_batch_events = 0;
   std::size_t m_batch_bytes = 0;

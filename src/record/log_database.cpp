@@ -9,18 +9,6 @@
 namespace cmdwake::record {
 namespace {
 
-// SQLite's failures are worded for our own store. `after_each` may fail on that too, so only the steps on the
-// agent's database go through this.
-template <typename Step>
-auto on_log(const std::string& path, Step step) {
-  try {
-    return step();
-  } catch (const store::StoreError& error) {
-    throw UnreadableLog{{"cannot read " + path, std::string{after(error.what(), path + ": ")},
-                         "check its permissions, and that the agent can open it"}};
-  }
-}
-
 class DatabaseReading {
 public:
   // Without a write-ahead log nobody has it open, and `immutable` keeps SQLite from making files beside it.
@@ -43,9 +31,7 @@ public:
 
 private:
   bool has_table(std::string_view table) {
-    return on_log(m_database.path(), [&] {
-      return m_database.value<bool>("SELECT 1 FROM sqlite_master WHERE name = ?", table);
-    });
+    return m_database.value<bool>("SELECT 1 FROM sqlite_master WHERE name = ?", table);
   }
 
   bool pass_on(std::string_view record) {
@@ -57,10 +43,10 @@ private:
   // These two return false if they were told to stop.
   bool read_sessions(const agents::SessionQueries& queries, const RowFilter& filter) {
     m_latest = m_latest.value_or(filter.changed_since);
-    auto rows = on_log(m_database.path(), [&] { return m_database.query(queries.sessions, filter.session); });
+    auto rows = m_database.query(queries.sessions, filter.session);
     std::string id;
     std::string_view record;
-    while (on_log(m_database.path(), [&] { return rows.next(id, record); })) {
+    while (rows.next(id, record)) {
       if (!pass_on(record) || !read_records(queries, id, filter.changed_since)) {
         return false;
       }
@@ -69,7 +55,7 @@ private:
   }
 
   bool read_records(const agents::SessionQueries& queries, const std::string& session, Time since) {
-    auto rows = on_log(m_database.path(), [&] { return m_database.query(queries.records, session, since); });
+    auto rows = m_database.query(queries.records, session, since);
     Time changed;
     std::string_view record;
     // A damaged page costs the rest of its session, but not the sessions after it.
@@ -85,7 +71,7 @@ private:
         return false;
       }
     };
-    while (on_log(m_database.path(), next_row)) {
+    while (next_row()) {
       m_latest = std::max(m_latest, std::optional{changed});
       if (!pass_on(record)) {
         return false;
@@ -109,9 +95,15 @@ bool is_database(const File& file) {
 std::optional<Time> read_database(const std::string& path, const RowFilter& filter, sources::Reader& reader,
                                   const std::function<bool()>& after_each) {
   const auto real = real_path(path); // its write-ahead log lies beside the real file
-  const auto reading =
-      on_log(real, [&] { return std::make_unique<DatabaseReading>(real, reader, after_each); });
-  return reading->run(filter);
+  try {
+    return DatabaseReading{real, reader, after_each}.run(filter);
+  } catch (const store::StoreError& error) { // which is worded for our own store
+    if (error.path() != real) {
+      throw;
+    }
+    throw UnreadableLog{{"cannot read " + real, std::string{after(error.what(), real + ": ")},
+                         "check its permissions, and that the agent can open it"}};
+  }
 }
 
 } // namespace cmdwake::record

@@ -63,7 +63,7 @@ void Recorder::prepare(std::vector<Event>& events) {
       redact::mask_printed_secret(event.output, printed);
     }
   }
-  events.insert(events.end(), gaps.begin(), gaps.end());
+  append(events, gaps);
 }
 
 bool Recorder::holds_a_secret(std::string_view text) const {

@@ -39,10 +39,6 @@ void RunMatcher::start(const Event& first, store::Writer& writer) {
 
 std::vector<Event> RunMatcher::add(Event event, store::Writer& writer) {
   std::vector<Event> ready;
-  if (!has_run(event)) {
-    ready.push_back(std::move(event));
-    return ready;
-  }
   if (event.position == 1) {
     ready = finish(writer);
     start(event, writer);

@@ -153,7 +153,7 @@ Spans Redactor::find_users_own(std::string_view text) const {
 
 Spans Redactor::find(std::string_view text, Syntax syntax) const {
   auto spans = find_secrets(text, syntax);
-  std::ranges::copy(find_users_own(text), std::back_inserter(spans));
+  append(spans, find_users_own(text));
   normalise(spans);
   return spans;
 }

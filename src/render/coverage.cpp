@@ -25,8 +25,8 @@ std::string coverage_of(const report::Summary& summary, std::string_view scope) 
 
 Strings doubts_about(const report::Summary& summary) {
   Strings doubts;
-  for (const auto& sessions : report::partial_sessions(summary.sessions)) {
-    doubts.push_back(partial_warning(sessions));
+  for (const auto& [reason, labels] : report::partial_sessions(summary.sessions)) {
+    doubts.push_back(partial_warning(reason, labels));
   }
   if (!summary.gaps.empty()) {
     doubts.push_back(format("The record has {}.", counted(summary.gaps.size(), "gap")));
@@ -62,11 +62,10 @@ Strings limits_of(const report::Summary& summary) {
       "files; programs that the rules do not know; and sessions that were not recorded."};
 }
 
-std::string partial_warning(const report::PartialSessions& sessions) {
-  const auto& labels = sessions.labels;
+std::string partial_warning(std::string_view reason, const Strings& labels) {
   const auto subject =
       labels.size() == 1 ? "Session " + one_line(labels[0]) : counted(labels.size(), "session");
-  return partly_recorded(subject, sessions.reason);
+  return partly_recorded(subject, reason);
 }
 
 std::string erasure_warning(std::span<const store::ErasureNote> erasures) {

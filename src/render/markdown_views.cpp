@@ -154,9 +154,8 @@ void print_markdown(Terminal& out, std::span<const report::SessionSummary> sessi
                     shortened_line(summary.first_prompt)});
   }
   print_markdown_table(out, rows);
-  for (const auto& partial : report::partial_sessions(sessions)) {
-    out.line("\nNote: " +
-             markdown_prose(partly_recorded(one_line(first_few(partial.labels)), partial.reason)));
+  for (const auto& [reason, labels] : report::partial_sessions(sessions)) {
+    out.line("\nNote: " + markdown_prose(partly_recorded(one_line(first_few(labels)), reason)));
   }
 }
 

@@ -310,8 +310,8 @@ private:
 
   void print_commit_event(const Commit& commit) {
     auto notes = commit.made_by ? format("by call {}", *commit.made_by) : one_line(commit.author);
-    if (commit.reachable == false) {
-      notes += "; rewritten or dropped";
+    if (const auto fate = fate_of(commit); !fate.empty()) {
+      notes += "; " + fate;
     }
     print_event("commit", Style::yellow,
                 format("{}  {}  ({})", short_hash(commit.hash), one_line(commit.subject), notes));

@@ -66,8 +66,8 @@ void print_sessions(Terminal& out, std::span<const report::SessionSummary> sessi
     out.paragraph("+ ", format("{} {} running.", name_or_count(running), running.size() == 1 ? "is" : "are"),
                   Style::faint);
   }
-  for (const auto& partial : report::partial_sessions(sessions)) {
-    out.paragraph("* ", partly_recorded(name_or_count(partial.labels), partial.reason), Style::faint);
+  for (const auto& [reason, labels] : report::partial_sessions(sessions)) {
+    out.paragraph("* ", partly_recorded(name_or_count(labels), reason), Style::faint);
   }
 }
 

@@ -177,22 +177,17 @@ std::string_view doubt_about(const Session& session) {
   return "";
 }
 
-std::vector<PartialSessions> partial_sessions(std::span<const SessionSummary> sessions) {
-  std::map<std::string_view, Strings> labels_by_reason;
+PartialSessions partial_sessions(std::span<const SessionSummary> sessions) {
+  PartialSessions labels_by_reason;
   for (const auto& summary : sessions) {
     if (const auto reason = doubt_about(summary.session); !reason.empty()) {
       labels_by_reason[reason].push_back(summary.label);
     }
   }
-  std::vector<PartialSessions> groups;
-  groups.reserve(labels_by_reason.size());
-  for (auto& [reason, labels] : labels_by_reason) {
-    groups.push_back({reason, std::move(labels)});
-  }
-  return groups;
+  return labels_by_reason;
 }
 
-std::vector<PartialSessions> partial_sessions(const std::set<std::string>& ids, store::Store& store) {
+PartialSessions partial_sessions(const std::set<std::string>& ids, store::Store& store) {
   std::vector<SessionSummary> partial;
   for (const auto& id : ids) {
     const auto session = store.tables().session(id);

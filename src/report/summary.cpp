@@ -5,6 +5,7 @@
 #include "cmdwake/util/path.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace cmdwake::report {
 namespace {

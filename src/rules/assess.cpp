@@ -104,7 +104,7 @@ Strings texts_for_patterns(const Facts& facts) {
   Strings texts;
   if (const auto& call = facts.call; call.kind != ToolKind::shell) {
     Strings words{call.tool};
-    words.insert(words.end(), call.targets.begin(), call.targets.end());
+    append(words, call.targets);
     add_unique(words, call.arguments);
     texts.push_back(join(words, " "));
   }
@@ -145,7 +145,7 @@ Strings targets_of(const Reach& reach) {
       targets.push_back(use.path);
     }
   }
-  targets.insert(targets.end(), reach.addresses.begin(), reach.addresses.end());
+  append(targets, reach.addresses);
   return targets;
 }
 

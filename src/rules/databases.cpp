@@ -180,7 +180,7 @@ void judge_sql_client(const shell::Invocation& invocation, const Facts& facts, V
 // Which database the code opens is not known, and it is often one in memory.
 void judge_sql_in_source(const shell::Invocation& invocation, const Facts& facts, Verdicts& verdicts) {
   auto sources = shell::input_of(invocation, facts.line);
-  sources.insert(sources.end(), invocation.arguments.begin(), invocation.arguments.end());
+  append(sources, invocation.arguments);
   for (const auto& source : sources) {
     const auto at_most = contains(source.text, ":memory:") ? Severity::low : Severity::medium;
     for (const auto* function : {".execute(", ".query(", "RawUnsafe("}) {

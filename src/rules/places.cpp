@@ -12,10 +12,6 @@
 namespace cmdwake::rules {
 namespace {
 
-bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> endings) {
-  return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
-}
-
 // With a slash in front too, so that "/.ssh/" is found in a relative path.
 std::string searchable(std::string_view path) {
   return "/" + with_slashes(path);

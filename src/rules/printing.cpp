@@ -207,7 +207,7 @@ PrintedSecret secret_printed_by(const Call& call, const Surroundings& around) {
   const bool has_other_text = all.contains(Prints::other_text) || all.contains(Prints::secret_among_text);
   if (all.contains(Prints::secret) && !has_other_text) {
     printed.extent = PrintedSecret::Extent::all_output;
-    printed.leads.insert(printed.leads.end(), own_words.begin(), own_words.end());
+    append(printed.leads, own_words);
   } else if (all.contains(Prints::secret) || all.contains(Prints::secret_among_text)) {
     printed.extent = PrintedSecret::Extent::among_other_output;
   }

@@ -125,7 +125,7 @@ bool is_too_old(std::string_view version) {
 
 // The hooks need no git, so its failure breaks no recording.
 Check check_git() {
-  const auto version = run_process({{"git", "--version"}, current_environment(), "", 10s}).value_or("");
+  const auto version = run_to_end({{"git", "--version"}, current_environment(), "", 10s}).output;
   if (is_too_old(version)) {
     return {Status::warning, format("{} is too old to tie calls to commits", trim(version)),
             "install git 2.30 or later"};
@@ -156,14 +156,6 @@ void check_sessions(const Agent& agent, const std::vector<SavedLog>& logs, store
   }
 }
 
-// An agent that a bare `install` always sets up has a folder on every machine, so only its program tells.
-bool is_on_this_machine(const Agent& agent) {
-  if (agent.facts.is_always_installed) {
-    return !find_program(agent.facts.id).empty();
-  }
-  return agent.is_present();
-}
-
 // `install` sets up agents that are not on the machine yet, and hooks that wait for one break nothing.
 void weigh_by_use(const Agent& agent, bool in_use, agents::Examination& found) {
   if (in_use && !found.installed) {
@@ -187,9 +179,9 @@ std::vector<CheckGroup> examine(const std::string& store_path, const Config& con
   bool any_recorded = false;
   for (const auto* agent : agents::all()) {
     const auto& facts = agent->facts;
-    auto found = agent->setup().examine(store_path);
+    auto found = agent->setup.examine(store_path);
     const auto logs = saved_logs(*agent);
-    const bool in_use = found.has_settings || !logs.empty() || is_on_this_machine(*agent);
+    const bool in_use = found.has_settings || !logs.empty() || agent->is_present();
     if (found.installed || in_use) {
       if (store) {
         check_sessions(*agent, logs, *store, found);
@@ -209,7 +201,7 @@ std::vector<CheckGroup> examine(const std::string& store_path, const Config& con
                       {{Status::broken, "no agent is being recorded",
                         "mend what is listed above, or run `cmdwake install`"}}});
   }
-  groups.insert(groups.end(), exposures.begin(), exposures.end());
+  append(groups, exposures);
   return groups;
 }
 

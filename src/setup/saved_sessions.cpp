@@ -3,6 +3,7 @@
 #include "cmdwake/record/log_database.hpp"
 #include "cmdwake/sources/reader.hpp"
 #include "cmdwake/store/spool.hpp"
+#include "cmdwake/util/compress.hpp"
 #include "cmdwake/util/folder.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 using agents::Agent;
 using agents::Check;
-using agents::Scope;
 
 struct SessionStart {
   std::string id;
@@ -65,15 +65,26 @@ sources::Origin origin_of(const SavedLog& log) {
           .cwd = agents::cwd_of_log(log.path)};
 }
 
+std::string start_of_log(const std::string& path) {
+  constexpr std::size_t k_size = std::size_t{1} << 20U;
+  auto bytes = read_file(path, k_size).value_or("");
+  if (!is_zstd(bytes)) {
+    return bytes;
+  }
+  std::string text;
+  std::ignore = Decompressor{}.feed(
+      bytes, [&](std::string_view piece) { text += piece.substr(0, k_size - text.size()); });
+  return text;
+}
+
 // A file holds one session, so its start is enough.
 std::vector<SessionStart> session_in_file(const SavedLog& log) {
-  constexpr std::size_t k_head_size = std::size_t{1} << 20U;
   sources::Reader reader{origin_of(log), agents::formats()};
   StartFinder finder{1};
   auto paths = agents::rest_of_log(log.path);
   paths.insert(paths.begin(), log.path);
   for (const auto& path : paths) {
-    reader.feed(read_file(path, k_head_size).value_or(""));
+    reader.feed(start_of_log(path));
     finder.take_from(reader);
     if (!finder.wants_more()) {
       break;
@@ -115,20 +126,6 @@ SavedLog describe_log(const Agent& agent, std::string path) {
     }
   }
   return log;
-}
-
-// For a set-up that does not say which sessions its hooks should have reported.
-void fill_in_from_hook_files(const agents::Setup& setup, agents::Examination& found) {
-  for (const auto scope : {Scope::user, Scope::project}) {
-    if (const auto file = File::open_regular(setup.file(scope))) {
-      found.changed = std::max(found.changed, file.modified());
-    }
-  }
-  const bool only_project_has_hooks =
-      setup.installed_command(Scope::user).empty() && !setup.installed_command(Scope::project).empty();
-  if (only_project_has_hooks) {
-    found.only_within = {current_folder()};
-  }
 }
 
 bool should_be_recorded(const SessionStart& session, const agents::Examination& found) {
@@ -178,8 +175,8 @@ Check describe_missed(const SessionStart& session) {
           format("no hook reported the session {}, begun on {} in {}, and none has run since", session.id,
                  format_local(session.time, "%Y-%m-%d %H:%M"), place),
           "run `cmdwake doctor` in that folder, restart the agent, and look for an option or a wrapper that "
-          "starts "
-          "it without hooks; `cmdwake import` recovers the session, and the next recorded one clears this"};
+          "starts it without hooks; `cmdwake import` recovers the session, and the next recorded one "
+          "clears this"};
 }
 
 } // namespace
@@ -189,7 +186,7 @@ std::vector<SavedLog> saved_logs(const Agent& agent) {
   for (const auto& folder : agent.log_folders()) {
     const bool is_database = path_exists(folder) && !is_folder(folder);
     for (auto& path : is_database ? Strings{folder} : walk_folder(folder, agents::is_no_log).files) {
-      if (path.ends_with(".jsonl") || agent.has_log_name(path)) {
+      if (ends_with_any(path, {".jsonl", ".jsonl.zst"}) || agent.has_log_name(path)) {
         logs.push_back(describe_log(agent, std::move(path)));
       }
     }
@@ -212,9 +209,6 @@ void compare_with_store(const Agent& agent, const std::vector<SavedLog>& logs, s
 
   // Events that wait in the spool, or that were pruned, did come from a hook.
   if (seems_to_work && !events_may_wait(store.path())) {
-    if (found.changed == k_earliest) {
-      fill_in_from_hook_files(agent.setup(), found);
-    }
     const auto since = std::max({found.changed, last_hooked.value_or(k_earliest),
                                  store.tables().pruned_before().value_or(k_earliest)});
     if (const auto missed = missed_session(logs, since, store, found)) {

@@ -73,7 +73,7 @@ std::string_view set_program(std::span<const Word> words, const Invocation* sour
   // `echo a b | xargs rm` runs `rm a b`.
   if (through_xargs && source != nullptr && source->program == "echo" && !source->piped_from) {
     const auto echoed = words_printed_by(*source);
-    invocation.arguments.insert(invocation.arguments.end(), echoed.begin(), echoed.end());
+    append(invocation.arguments, echoed);
   }
   return spelling;
 }
@@ -256,7 +256,7 @@ private:
       }
     }
     if (nesting == 0) {
-      line.code.insert(line.code.end(), code.begin(), code.end());
+      append(line.code, code);
     }
     if (!texts.empty()) {
       const auto text = join(texts, " ");

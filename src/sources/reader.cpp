@@ -20,7 +20,7 @@ std::optional<Time> time_in_prefix(std::string_view prefix) {
 
 std::optional<Time> time_in_record(Json record) {
   const auto value = record.any({"timestamp", "written_at", "logged_at", "time", "ts"});
-  if (const auto number = value.integer()) {
+  if (const auto number = value.amount()) {
     constexpr std::int64_t k_surely_millis = 100'000'000'000;
     return checked_time(*number < k_surely_millis ? *number * 1000 : *number);
   }

@@ -134,7 +134,7 @@ std::vector<SightingRow> CallDeriver::rows_to_pair(std::int64_t bucket, const Si
   }
   std::vector<SightingRow> rows;
   for (const auto call : calls) {
-    std::ranges::move(m_sightings.group(bucket, call), std::back_inserter(rows));
+    append(rows, m_sightings.group(bucket, call));
   }
   return rows;
 }

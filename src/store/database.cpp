@@ -105,13 +105,7 @@ void Statement::bind(const Strings& list) {
     bind_null();
     return;
   }
-  std::string json = "[";
-  for (const auto& item : list) {
-    append_json_string(json, item);
-    json += ',';
-  }
-  json.back() = ']';
-  bind(json);
+  bind(json_strings(list));
 }
 
 void Statement::bind(const std::vector<std::int64_t>& list) {

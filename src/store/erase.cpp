@@ -63,7 +63,7 @@ void erase(Writer& writer, const ErasurePlan& plan, const Edit& edit, Erasure er
     }
     auto event = journal.event(seq);
     if (event && is_prune) {
-      std::ranges::copy(marks_of(*event), std::back_inserter(erasure.marks));
+      append(erasure.marks, marks_of(*event));
     }
     if (!edit) {
       journal.erase(seq, nullptr);

@@ -62,11 +62,8 @@ std::vector<Seq> Repeats::with_key_of(const Event& event, std::int64_t lowest_ha
       found.push_back(*first);
     }
   }
-  auto rows = m_database.query("SELECT seq FROM repeats WHERE key = ? AND telling BETWEEN ? AND ?",
-                               key_as_it_came(event), lowest_hash, highest_hash);
-  for (Seq seq = 0; rows.next(seq);) {
-    found.push_back(seq);
-  }
+  append(found, m_database.column<Seq>("SELECT seq FROM repeats WHERE key = ? AND telling BETWEEN ? AND ?",
+                                       key_as_it_came(event), lowest_hash, highest_hash));
   return found;
 }
 

@@ -184,13 +184,9 @@ std::optional<std::vector<Seq>> SearchIndex::candidates(const Pattern& pattern) 
   if (alternatives.empty()) {
     return std::nullopt;
   }
-  std::vector<Seq> ids;
-  auto rows =
-      m_database.query("SELECT rowid FROM search WHERE search MATCH ? UNION ALL SELECT id FROM search_stale",
-                       join(alternatives, " OR "));
-  for (Seq id = 0; rows.next(id);) {
-    ids.push_back(id);
-  }
+  auto ids = m_database.column<Seq>(
+      "SELECT rowid FROM search WHERE search MATCH ? UNION ALL SELECT id FROM search_stale",
+      join(alternatives, " OR "));
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   return ids;

@@ -61,7 +61,7 @@ std::optional<std::vector<SightingRow>> Sightings::whole_bucket(std::int64_t buc
 std::vector<SightingRow> Sightings::group(std::int64_t bucket, Seq call) {
   // The first member is found by the primary key, and the others by the index `sightings_by_call`.
   auto members = where("first = ?1 AND call = ?1", call);
-  std::ranges::move(where("call = ? AND call != first", call), std::back_inserter(members));
+  append(members, where("call = ? AND call != first", call));
   std::erase_if(members, [&](const SightingRow& member) { return member.bucket != bucket; });
   return members;
 }
@@ -80,14 +80,14 @@ std::vector<Seq> Sightings::groups_open_to(const SightingRow& row) {
       continue;
     }
     // The last conditions only pass over sightings that merge::pair_up would refuse.
-    auto found = m_database.query(
-        "SELECT call FROM sightings WHERE bucket = ? AND lanes = ? AND coalesce(exit_code = ?, 1) AND "
-        "coalesce(has_item = ?, 1) AND coalesce(given_id = ?, 1) AND NOT (by_subagent AND ?) ORDER BY first "
-        "LIMIT ?",
-        row.bucket, lanes, seen.exit_code, seen.has_item, seen.given_id, seen.lane == Lane::stream, k_enough);
-    for (Seq call = 0; found.next(call);) {
-      calls.push_back(call);
-    }
+    append(calls,
+           m_database.column<Seq>(
+               "SELECT call FROM sightings WHERE bucket = ? AND lanes = ? AND coalesce(exit_code = ?, 1) AND "
+               "coalesce(has_item = ?, 1) AND coalesce(given_id = ?, 1) AND NOT (by_subagent AND ?) ORDER BY "
+               "first "
+               "LIMIT ?",
+               row.bucket, lanes, seen.exit_code, seen.has_item, seen.given_id, seen.lane == Lane::stream,
+               k_enough));
   }
   return calls;
 }

@@ -128,13 +128,8 @@ void define_matchers(Database& database, const CallFilter& filter) {
 }
 
 Strings values_of_column(Database& database, std::string_view column) {
-  Strings values;
-  auto rows = database.query(
+  return database.column<std::string>(
       format("SELECT {0} FROM calls WHERE {0} NOT NULL GROUP BY {0} ORDER BY max(time) DESC", column));
-  for (std::string value; rows.next(value);) {
-    values.push_back(value);
-  }
-  return values;
 }
 
 } // namespace
@@ -243,7 +238,7 @@ std::vector<Moment> Store::select(const CallFilter& filter, std::optional<std::s
     auto first_half = std::async(std::launch::async,
                                  [&] { return helper->select_among({.last = middle}, filter, newest); });
     moments = select_among({.first = middle + 1}, filter, newest);
-    std::ranges::copy(first_half.get(), std::back_inserter(moments));
+    append(moments, first_half.get());
   } else {
     moments = select_among({}, filter, newest);
   }
@@ -267,18 +262,6 @@ Strings Store::branches() {
 
 Strings Store::hosts() {
   return values_of_column(*m_database, "host");
-}
-
-std::vector<Call> Store::calls(std::span<const Moment> moments) {
-  const Snapshot snapshot{*m_database};
-  std::vector<Call> calls;
-  calls.reserve(moments.size());
-  for (const auto& moment : moments) {
-    if (auto call = tables().call(moment.id)) {
-      calls.push_back(std::move(*call));
-    }
-  }
-  return calls;
 }
 
 std::vector<Session> Store::sessions(const CallFilter& filter) {

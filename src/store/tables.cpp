@@ -62,9 +62,6 @@ bool next_row(Statement& rows, Moment& moment) {
 bool next_row(Statement& rows, Presence& presence) {
   return rows.next(presence.session, presence.observed);
 }
-bool next_row(Statement& rows, std::string& text) {
-  return rows.next(text);
-}
 
 template <typename Row>
 std::optional<Row> first(Statement rows) {
@@ -151,14 +148,14 @@ std::vector<Moment> Tables::calls_of(std::string_view session) {
 }
 
 Strings Tables::starting_folders(std::string_view repo) {
-  return all<std::string>(
-      m_database.query("SELECT DISTINCT cwd FROM sessions WHERE repo = ? ORDER BY cwd", repo));
+  return m_database.column<std::string>("SELECT DISTINCT cwd FROM sessions WHERE repo = ? ORDER BY cwd",
+                                        repo);
 }
 
 Strings Tables::sessions_starting(std::string_view prefix, int limit) {
-  return all<std::string>(
-      m_database.query("SELECT id FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT ?", prefix,
-                       format("{}\xFF", prefix), limit));
+  return m_database.column<std::string>(
+      "SELECT id FROM sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT ?", prefix,
+      format("{}\xFF", prefix), limit);
 }
 
 std::string Tables::unique_prefix(std::string_view id) {

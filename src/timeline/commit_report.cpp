@@ -114,7 +114,7 @@ std::vector<Seq> CommitReport::events() const {
   for (const auto& contribution : contributions) {
     for (const auto* entries : {&contribution.writes, &contribution.others}) {
       for (const auto& entry : *entries) {
-        all.insert(all.end(), entry.call.events.begin(), entry.call.events.end());
+        append(all, entry.call.events);
       }
     }
   }

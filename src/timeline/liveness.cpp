@@ -15,30 +15,24 @@ bool is_live(const Session& session, Time now) {
   return turn_is_open && !session.ended() && was_heard_lately(session, now);
 }
 
-std::optional<bool> is_running(const Call& call, const Session& session, Time now) {
+std::optional<bool> is_running(const Call& call, store::Store& store) {
   if (call.outcome != Outcome::unknown || (call.ended && !call.background)) {
     return false;
   }
   if (call.background) { // it may outlast the session, or have ended unnoticed
     return std::nullopt;
   }
+  const auto session = store.tables().session(call.session).value_or(Session{});
   if (session.ended()) {
     return false;
   }
   if (session.last_turn_end >= call.time) {
     return call.subagent.empty() ? std::optional{false} : std::nullopt; // a sub-agent may outlast the turn
   }
-  if (!was_heard_lately(session, now)) {
+  if (!was_heard_lately(session, now())) {
     return std::nullopt;
   }
   return true;
-}
-
-std::optional<bool> is_running(const Call& call, store::Store& store) {
-  if (call.outcome != Outcome::unknown) { // true of nearly all, and saves reading the session
-    return false;
-  }
-  return is_running(call, store.tables().session(call.session).value_or(Session{}), now());
 }
 
 } // namespace cmdwake::timeline

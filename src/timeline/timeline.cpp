@@ -84,7 +84,7 @@ std::vector<Moment> Timeline::candidates_for(const Question& question) {
   for (const auto& [id, last] : question.commits->sessions) {
     filter.session = id;
     filter.until = std::min(question.filter.until, last);
-    std::ranges::copy(m_store.select(filter), std::back_inserter(candidates));
+    append(candidates, m_store.select(filter));
   }
   std::ranges::sort(candidates);
   return candidates;

@@ -88,7 +88,10 @@ private:
       };
       // Later on, a commit that was only pulled would seem to be the work of the calls above it.
       const bool is_first_on_branch = m_branches[entry.place.repo].insert(entry.call.branch).second;
-      if (const auto& opening = openings[i]; opening && (opening->made_here || is_first_on_branch)) {
+      const auto last_call = std::exchange(m_last_calls[entry.place], entry.call.time);
+      const auto& opening = openings[i];
+      const bool was_just_made = opening && opening->made_here && opening->time >= last_call;
+      if (was_just_made || (opening && is_first_on_branch)) {
         add(opening->hash, std::nullopt);
       }
       for (const auto& link : entry.links) {
@@ -107,6 +110,7 @@ private:
   bool m_shows_openings;
   std::map<std::string, std::unordered_set<std::string>> m_seen; // these two are by repository
   std::map<std::string, std::set<std::string>> m_branches;
+  std::map<Workplace, Time> m_last_calls;
   std::multimap<Moment, Commit> m_due;
 };
 

@@ -8,8 +8,9 @@
 #include <set>
 
 namespace cmdwake {
+namespace {
 
-std::optional<Strings> entries_of(const std::string& folder) {
+std::optional<Strings> list_folder(const std::string& folder) {
   Strings paths;
   std::error_code error;
   for (std::filesystem::directory_iterator entry{folder, error}; !error && entry != end(entry);
@@ -22,6 +23,14 @@ std::optional<Strings> entries_of(const std::string& folder) {
   return paths;
 }
 
+} // namespace
+
+Strings entries_of(const std::string& folder) {
+  auto paths = list_folder(folder).value_or(Strings{});
+  std::ranges::sort(paths);
+  return paths;
+}
+
 FolderContents walk_folder(const std::string& folder, const std::function<bool(std::string_view)>& skip) {
   FolderContents contents;
   std::set<std::string> visited; // links may run in a circle
@@ -31,7 +40,7 @@ FolderContents walk_folder(const std::string& folder, const std::function<bool(s
     if (!visited.insert(real_path(current)).second) {
       continue;
     }
-    auto entries = entries_of(current);
+    auto entries = list_folder(current);
     if (!entries) {
       contents.unreadable_folders.push_back(current);
       continue;

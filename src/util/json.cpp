@@ -70,8 +70,17 @@ bool Json::is_string() const {
   return has_type(m_value, Type::string);
 }
 
+bool Json::is_number() const {
+  return has_type(m_value, Type::number);
+}
 bool Json::is_boolean() const {
   return is_true() || has_type(m_value, Type::false_value);
+}
+
+std::optional<std::int64_t> Json::amount() const {
+  constexpr auto k_limit = INT64_MAX / 2000;
+  const auto number = integer();
+  return number > -k_limit && number < k_limit ? number : std::nullopt;
 }
 
 bool Json::is_true() const {
@@ -180,7 +189,7 @@ Strings Json::texts() const {
 
 std::optional<std::int64_t> Json::integer() const {
   constexpr double k_exact_limit = 9e15; // just under 2^53, up to which a double holds every integer
-  if (!has_type(m_value, Type::number)) {
+  if (!is_number()) {
     return std::nullopt;
   }
   const auto text = text_of(m_value);

@@ -78,6 +78,17 @@ void JsonWriter::start_member(std::string_view key) {
   m_text += ':';
 }
 
+std::string json_strings(const Strings& texts) {
+  std::string json = "[";
+  for (const auto& text : texts) {
+    if (&text != &texts.front()) {
+      json += ',';
+    }
+    append_json_string(json, text);
+  }
+  return json + ']';
+}
+
 std::string json_string(std::string_view text) {
   std::string literal;
   append_json_string(literal, text);
@@ -91,16 +102,7 @@ JsonWriter& JsonWriter::add(std::string_view key, std::string_view text) {
 }
 
 JsonWriter& JsonWriter::add(std::string_view key, const Strings& texts) {
-  start_member(key);
-  m_text += '[';
-  for (const auto& text : texts) {
-    if (&text != &texts.front()) {
-      m_text += ',';
-    }
-    append_json_string(m_text, text);
-  }
-  m_text += ']';
-  return *this;
+  return add_raw(key, json_strings(texts));
 }
 
 JsonWriter& JsonWriter::add_raw(std::string_view key, std::string_view json) {

@@ -79,10 +79,8 @@ struct Ends {
 };
 
 // Writes and reads in turn, since the child may fill its output before it has read its input.
-// Returns false if the time ran out.
-bool converse(const ProcessRequest& request, Ends ends, ProcessResult& result) {
+void converse(const ProcessRequest& request, Ends ends, const Deadline& deadline, ProcessResult& result) {
   constexpr std::size_t k_errors_kept = 4096;
-  const Deadline deadline{request.timeout};
   fcntl(ends.input.descriptor(), F_SETFL, O_NONBLOCK);
   std::string_view unsent = request.input;
   std::vector<char> buffer(std::size_t{64} << 10U);
@@ -107,12 +105,11 @@ bool converse(const ProcessRequest& request, Ends ends, ProcessResult& result) {
     if (ready[2].revents != 0) {
       const auto bytes = read_some(ends.output.descriptor(), buffer, request.arguments.front());
       if (bytes.empty()) {
-        return true;
+        return;
       }
       result.output += bytes;
     }
   }
-  return false;
 }
 
 } // namespace
@@ -130,24 +127,24 @@ ProcessResult run_to_end(const ProcessRequest& request) {
     return {};
   }
   ProcessResult result{.started = true};
-  const bool in_time = converse(
-      request, {std::move(input.writer), std::move(output.reader), std::move(errors.reader)}, result);
-  if (!in_time) {
-    kill(*child, SIGKILL);
-    result.errors = "it did not finish in time";
-  }
+  const Deadline deadline{request.timeout};
+  converse(request, {std::move(input.writer), std::move(output.reader), std::move(errors.reader)}, deadline,
+           result);
   int status = 0;
-  waitpid(*child, &status, 0);
-  result.succeeded = in_time && WIFEXITED(status) && WEXITSTATUS(status) == 0;
-  return result;
-}
-
-std::optional<std::string> run_process(const ProcessRequest& request) {
-  auto result = run_to_end(request);
-  if (!result.succeeded) {
-    return std::nullopt;
+  // It may close its output long before it ends.
+  while (waitpid(*child, &status, WNOHANG) == 0) {
+    if (deadline.passed()) {
+      kill(*child, SIGKILL);
+      waitpid(*child, &status, 0);
+      return {.started = true, .errors = "it did not finish in time"};
+    }
+    usleep(100);
   }
-  return std::move(result.output);
+  result.succeeded = !deadline.passed() && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  if (!result.succeeded) {
+    result.output.clear();
+  }
+  return result;
 }
 
 std::optional<StartedReader> start_reader(const ProcessRequest& request) {

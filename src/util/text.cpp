@@ -13,6 +13,10 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> suffixes) {
+  return std::ranges::any_of(suffixes, [&](auto suffix) { return text.ends_with(suffix); });
+}
+
 bool listed(std::string_view word, std::string_view list) {
   if (word.empty()) {
     return false;

@@ -42,18 +42,6 @@ std::string_view after_ascii(std::string_view text) {
   return text;
 }
 
-template <typename Predicate>
-bool any_character(std::string_view text, Predicate predicate) {
-  while (!text.empty()) {
-    const auto character = first_character(text);
-    if (predicate(character)) {
-      return true;
-    }
-    text.remove_prefix(character.size);
-  }
-  return false;
-}
-
 } // namespace
 
 Character first_character(std::string_view text) {
@@ -126,9 +114,14 @@ std::size_t columns_of(char32_t code) {
 }
 
 bool has_capital(std::string_view text) {
-  return any_character(text, [](Character character) {
-    return utf8proc_category(static_cast<utf8proc_int32_t>(character.code)) == UTF8PROC_CATEGORY_LU;
-  });
+  while (!text.empty()) {
+    const auto character = first_character(text);
+    if (utf8proc_category(static_cast<utf8proc_int32_t>(character.code)) == UTF8PROC_CATEGORY_LU) {
+      return true;
+    }
+    text.remove_prefix(character.size);
+  }
+  return false;
 }
 
 std::string fold_case(std::string_view text) {

@@ -167,6 +167,17 @@ def test_a_damaged_row_or_database_is_reported(home):
     assert "cannot read" in home.run("import", cut, status=2).stderr
 
 
+def test_a_damaged_database_keeps_no_other_from_being_caught_up_with(home):
+    path = database_from(SAMPLES / "opencode/v1-parallel/opencode.sql",
+                         home.path / ".local/share/opencode/opencode.db")
+    home.write(path.with_name("opencode-beta.db"), path.read_bytes()[:5000])
+    with closing(sqlite3.connect(path)) as database:
+        session, = database.execute("SELECT id FROM session").fetchone()
+    idle = {"type": "session.idle", "properties": {"sessionID": session}}
+    home.hook({"hook": "event", "at": 1_800_000_000_000, "input": {"event": idle}}, "--agent", "opencode")
+    assert len(home.calls("--all")) == 5
+
+
 def test_an_old_gemini_session_gets_its_folder_from_the_paths_in_it(home):
     session, = (SAMPLES / "gemini/v0.30.0/site/chats").iterdir()
     document = json.loads(session.read_text())

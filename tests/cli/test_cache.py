@@ -4,6 +4,7 @@ import difflib
 import fcntl
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import time
@@ -246,6 +247,11 @@ def test_what_git_says_is_masked_before_it_is_kept(home, repo, agent):
     assert token.encode() not in home.bytes_written() and word.encode() not in home.bytes_written()
 
 
+def test_without_the_list_of_what_was_scrubbed_nothing_from_git_is_kept(home, repo, made):
+    home.store.with_name("audit.db.scrubbed").mkdir()
+    assert "audit.db.scrubbed" in home.run("query", status=2).stderr
+
+
 def test_a_call_that_was_taken_out_of_it_is_not_hidden(home, made):
     assert is_right(home, made)
     before = cache_of(home).stat()
@@ -334,3 +340,14 @@ def test_findings_follow_work_trees_that_come_and_go(home, repo, agent):
     assert not written_outside()
     repo.git("worktree remove ../linked")
     assert written_outside()
+
+
+@pytest.mark.parametrize("fails_for", ["--format=%x00", "diff-tree", "--max-age"])
+def test_a_passing_failure_of_git_is_told_and_not_kept(home, repo, agent, fails_for):
+    agent.run("echo x > x.py && git add x.py && git commit -m Mailer")
+    home.write("bin/git", f"""#!/bin/sh
+        case "$*" in *{fails_for}*) exit 128 ;; esac
+        exec {shutil.which("git")} "$@"\n""").chmod(0o755)
+    broken = home.run("query", env={"PATH": f"{home.path}/bin"})
+    assert "git" in broken.stderr and "dropped" not in broken.stdout
+    assert "Mailer  (Dev, 1 file)" in home.out("query")

@@ -42,9 +42,10 @@ class Team:
     def edit(self, session, clock, file):
         self.call(session, clock, "Edit", {"file_path": f"/home/{session[0]}/hub/{file}"})
 
-    def links(self):
+    def links(self, options=""):
         """Each call's session, commit and evidence."""
-        self.home.shell("git clone -q hub clone")
+        self.hub.git("config uploadpack.allowFilter true")
+        self.home.shell(f"git clone -q {options} file://{self.hub.path} clone")
         self.home.run("import", "--repo", "clone", "-", stdin=lines(*self.records))
         return column(self.home.calls("--all"), "session", "commit", "commit_evidence")
 
@@ -332,6 +333,56 @@ def test_a_write_in_a_linked_work_tree_belongs_to_the_commit_there(home, repo, a
     assert column(home.calls("--all", "--commit", "parser", cwd=repo.path), "tool") == ["Write", "Bash", "Bash"]
     assert home.calls("--tool", "write")[0]["commit"] == repo.git("rev-parse parser")
     assert "no call wrote it" not in home.out("show", "parse.py:1", cwd=folder)
+
+
+@pytest.mark.parametrize("tree", ["../parser", ".worktrees/parser"])
+def test_a_persons_commit_in_a_linked_work_tree_where_no_call_ran(home, repo, agent, tree):
+    repo.git(f"worktree add -q -b parser {tree}")
+    write_with_hooks(agent, (repo.path / tree / "parse.py").resolve())
+    home.shell("sleep 1.1; git add -A && git commit -qm Mine", cwd=repo.path / tree)
+    assert column(home.calls("--all", "--commit", "parser", cwd=repo.path), "tool", "commit") == [
+        ("Write", repo.git("rev-parse parser"))]
+
+
+def test_a_quiet_merge_in_imported_logs_is_known_by_its_branch(team):
+    team.run("ann", "09:00", "git merge -q --no-edit fix")
+    merge = team.commit("Merge branch fix into main", "09:00")
+    assert team.links() == [("ann", merge, "message")]
+
+
+def test_an_old_parent_is_not_listed_below_later_calls(home):
+    team = Team(home)
+    team.hub.git("commit -q --amend --no-edit --author 'Dev <dev@example.com>'")
+    team.commit("By hand", "09:00", "hand.txt")
+    team.run("ann", "10:00", "git commit -m Aside", "[main 0123abc] Aside")
+    team.edit("amy", "11:00", "late.txt")
+    team.commit("Late", "12:00", "late.txt")
+    team.links()
+    assert column(home.of_type("commit", "--all"), "subject") == ["Aside", "Late"]
+
+
+def test_the_clock_lays_no_older_work_to_a_shallow_clones_first_commit(team):
+    team.run("ann", "09:00", "make")
+    team.commit("Cut off", "09:30", "a.txt")
+    team.commit("First", "10:00", "b.txt")
+    team.run("amy", "10:30", "make")
+    last = team.commit("Last", "11:00", "c.txt")
+    assert team.links("--depth 2") == [("ann", None, None), ("amy", last, "time")]
+
+
+def test_trees_that_a_partial_clone_fetches_later_are_used(home, team):
+    team.edit("ann", "09:00", "a.txt")
+    made = team.commit("Add", "09:30", "a.txt")
+    team.commit("Last", "11:00", "c.txt", author="Other")
+    assert team.links("--filter=tree:0") == [("ann", None, None)]
+    home.shell("git -C clone log --stat")
+    assert column(home.calls("--all"), "commit", "commit_evidence") == [(made, "files")]
+
+
+def test_a_review_tells_a_commit_that_was_never_fetched_from_a_dropped_one(home, team):
+    team.run("ann", "10:00", "git commit -m Aside", "[main 0123abc] Aside")
+    team.links()
+    assert "not in this clone" in home.out("review") and "dropped" not in home.out("review")
 
 
 def test_a_quiet_commit_in_a_reftable_repository(home):

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from doctor_cases import CASES, MANAGED, USER
+from logs import copilot_event, rollout_header
 from support import BINARY, ROOT, SAMPLES, Agent, Home, lines, transcript_call, validator
 from test_agent_samples import database_from
 from test_agents import FILES
@@ -192,6 +193,23 @@ def test_a_projects_hooks_answer_only_for_that_project(home, repo):
     home.run("doctor", cwd=repo.path)
     save_session(home, minutes_ago(30), repo.path / "sub")
     assert "session unseen" in home.out("doctor", cwd=repo.path, status=1)
+
+
+def test_a_projects_hooks_answer_for_all_of_it_in_a_subfolder_too(home, repo):
+    home.env["PATH"] += f":{Path(BINARY).parent}"
+    (repo.path / "sub").mkdir()
+    home.run("install", "copilot", "--project", cwd=repo.path)
+    os.utime(repo.path / ".github/hooks/cmdwake.json", (0, 0))
+    home.write(".copilot/session-state/unseen/events.jsonl", lines(
+        copilot_event("session.start", 0, sessionId="unseen", context={"cwd": str(repo.path)}),
+        copilot_event("user.message", 1, content="tidy up")))
+    assert "no hook reported the session" in home.out("doctor", cwd=repo.path / "sub", status=1)
+
+
+def test_a_packed_rollout_is_a_saved_session(home):
+    rollout = home.write(".codex/sessions/rollout-1.jsonl", lines(rollout_header()))
+    home.shell(f"zstd -q --rm {rollout}")
+    assert "1 rollout newer" in home.out("doctor", status=1)
 
 
 def test_hooks_that_use_another_store_have_missed_nothing(home):

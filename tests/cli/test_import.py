@@ -306,6 +306,14 @@ def test_a_map_ties_each_log_to_its_own_repository(home, copied_home, earlier, m
     assert home.commands("--file", "site/web/site.txt") == ["touch site.txt"]
 
 
+def test_the_last_tie_counts_and_a_later_import_does_not_ask_for_another(home, copied_home):
+    for name in ("site", "blog", "site", "blog"):
+        home.run("import", "logs", "--repo", name)
+        assert column(home.calls(), "repo") == [str(home.path / name)] * 2
+    assert "0 new events" in home.out("import", "logs", "--map", "/home/ann=blog")
+    assert "--map" not in home.run("import", "logs").stderr
+
+
 @pytest.mark.parametrize("text, cause",
                          [("/home/ann", "OLD=NEW"), ("ann=.", "full path"), ("/home/ann=no", "no folder")])
 def test_a_map_that_makes_no_sense(home, copied_home, text, cause):

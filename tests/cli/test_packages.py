@@ -172,6 +172,17 @@ def test_a_requirements_file_brings_in_those_it_includes(home, repo, agent):
     assert "there is no gone.txt, which it includes" in " ".join(notes(home, "font-tools@1.4.0", 1).split())
 
 
+@pytest.mark.parametrize("in_git", [False, True])
+@pytest.mark.parametrize("included", ["../../base.txt", "{}/base.txt"])
+def test_an_included_file_may_lie_outside_the_project(home, in_git, included):
+    home.write("base.txt", "font-tools==1.4.0\n")
+    project = home.write("app/docs/base.txt", f"-r {included.format(home.path)}\n").parent.parent
+    if in_git:
+        home.shell("git init -q", cwd=project)
+    Agent(home, project).claim("pip install -qr docs/base.txt")
+    assert matches(home, "font-tools@1.4.0", "match") == ["hit"]
+
+
 def test_a_member_of_a_monorepo_uses_the_lock_file_above_it(home, repo):
     save(repo, "package-lock.json", AFTER)
     member = save(repo, "apps/web/package.json", "{}").parent

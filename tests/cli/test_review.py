@@ -275,5 +275,12 @@ def test_the_guard_asks_on_the_rules_that_the_settings_name(home):
         assert verdict_on(home, command) is None
 
 
+def test_the_guard_knows_the_store_that_the_hook_names(home):
+    home.configure('guard_rules = ["audit-tamper"]')
+    store = home.path / "logs/mine.db"
+    reason = verdict_on(home, f"rm {store}", "--db", store)["permissionDecisionReason"]
+    assert "audit-tamper" in reason and "spelling" not in reason
+
+
 def test_the_guard_works_without_a_store(home):
     assert verdict_on(home, "pip install reqeusts", "--db", "/dev/null/audit.db")["permissionDecision"] == "ask"

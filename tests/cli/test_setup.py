@@ -88,6 +88,11 @@ def test_installing_again_drops_no_protection(home):
     assert group["hooks"][0]["command"] == f"{BINARY} hook --agent claude --mirror syslog --guard"
 
 
+def test_a_mirror_file_that_is_named_like_an_agent_chooses_none(home):
+    home.run("install", "claude", "--mirror", "codex")
+    assert "codex" in json.dumps(settings_of(home)) and not (home.path / ".codex").exists()
+
+
 def test_project_dry_run_and_print(home, repo):
     assert "PreToolUse" in home.out("install", "--dry-run")
     assert "PreToolUse" in json.loads(home.out("install", "codex", "--print"))["hooks"]

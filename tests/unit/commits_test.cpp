@@ -122,7 +122,7 @@ TEST_CASE("what a reflog proves of squashes") {
 
 TEST_CASE("boundaries from a log and the calls that committed") {
   struct Case {
-    std::vector<git::CommitDetails> log;
+    git::Commits log;
     std::vector<Call> calls;
     std::string_view expected;
   };

@@ -65,6 +65,13 @@ TEST_CASE("JSON with a byte changed is read as nlohmann/json reads it", "[json]"
   }
 }
 
+TEST_CASE("an amount is small enough to compute with", "[json]") {
+  CHECK(JsonDocument{"-1800000000000"}.root().amount() == -1'800'000'000'000);
+  for (const auto* text : {"9223372036854775807", "-9223372036854775807", "\"7\""}) {
+    CHECK_FALSE(JsonDocument{text}.root().amount());
+  }
+}
+
 TEST_CASE("half of a surrogate pair becomes U+FFFD", "[json]") {
   CHECK(JsonDocument{R"("a\ud83d")"}.root().text() == "a\uFFFD");
   CHECK(JsonDocument{R"("\ude00b")"}.root().text() == "\uFFFDb");

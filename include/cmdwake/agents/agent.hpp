@@ -41,11 +41,9 @@ public:
     bool is_always_installed = false; // by a bare `install`, even if it is not on the machine yet
   };
 
-  explicit Agent(const Traits& its_facts) : facts(its_facts) {}
+  Agent(const Traits& its_facts, const Setup& its_setup, sources::Formats its_formats)
+      : facts(its_facts), setup(its_setup), formats(std::move(its_formats)) {}
   virtual ~Agent() = default;
-
-  // Adds its readers: of hook payloads, streams and saved sessions.
-  virtual void add_formats(sources::Formats& formats) const = 0;
 
   // Where it saves sessions, whether they exist or not. A database that lies apart is named itself.
   virtual Strings log_folders() const = 0;
@@ -59,19 +57,22 @@ public:
   virtual std::string cwd_of_log(const std::string& /*path*/) const { return {}; }
   virtual std::span<const SessionQueries> session_queries() const { return {}; }
   // The saved files of a live session, its own first and then those of its sub-agents.
-  virtual Strings logs_of(const sources::SessionFile& session, const Deadline& deadline) const = 0;
+  virtual Strings logs_of(const sources::SessionFile& session, const Deadline& /*deadline*/) const {
+    return {session.path};
+  }
 
-  // Adds the paths that the rules should know.
-  virtual void add_paths(AgentPaths& paths) const = 0;
+  // Those that the rules should know.
+  virtual AgentPaths paths() const = 0;
 
   // What a hook prints in order to hold up the call that it was told of. Nothing if that cannot be done.
   virtual std::optional<std::string> guard_reply(const Event& start, std::string_view doubt) const = 0;
 
-  virtual const Setup& setup() const = 0;
-  // Whether its program or its folder is on this machine.
-  virtual bool is_present() const { return true; }
+  // Whether it is on this machine. A folder tells too, unless a bare `install` would have made that.
+  virtual bool is_present() const;
 
   const Traits facts;
+  const Setup& setup;
+  const sources::Formats formats; // of its hook payloads, streams and saved sessions
 };
 
 std::span<const Agent* const> all();

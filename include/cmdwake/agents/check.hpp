@@ -17,6 +17,10 @@ struct Check {
 
 using Checks = std::vector<Check>;
 
+inline Check switched_off_by(const std::string& setting, const std::string& file) {
+  return {Check::Status::broken, setting + " in " + file + " switches the hooks off", "remove that setting"};
+}
+
 inline bool any_is_broken(const Checks& checks) {
   return std::ranges::count(checks, Check::Status::broken, &Check::status) != 0;
 }

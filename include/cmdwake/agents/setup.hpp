@@ -26,11 +26,21 @@ struct Examination {
 // How an agent is made to call `cmdwake hook`. In each method, `command` is that command line.
 class Setup {
 public:
+  struct Files {
+    std::string_view agent;
+    std::string (*user_folder)();
+    std::string_view user;         // within that folder
+    std::string (*project_root)(); // the folder whose project hooks the agent runs when it is started here
+    std::string_view project;      // within that
+    std::string_view managed;      // an administrator's
+  };
+
+  explicit Setup(const Files& its_files) : files(its_files) {}
   virtual ~Setup() = default;
 
-  virtual std::string file(Scope scope) const = 0;
+  std::string file(Scope scope) const;
   // The words of our command in that file; empty if it has none.
-  virtual Strings installed_command(Scope scope) const = 0;
+  Strings installed_command(Scope scope) const;
 
   // Both throw an Error for a file that they cannot make sense of.
   virtual FileEdit install(Scope scope, const std::string& command) const = 0;
@@ -38,13 +48,19 @@ public:
   // What the user still has to do; empty if nothing.
   virtual std::string step_after_install(Scope /*scope*/) const { return {}; }
 
-  // What an administrator merges into `managed_file`.
+  // What an administrator merges into the managed file.
   virtual std::string managed_snippet(const std::string& command) const = 0;
-  virtual std::string_view managed_file() const = 0;
   // What the administrator still has to do; empty if nothing.
   virtual std::string step_after_managed_install() const { return {}; }
 
   virtual Examination examine(const std::string& store) const = 0;
+
+  const Files files;
+
+protected:
+  // The words of our command in a file's text; empty if it has none. By default a file with a comment does
+  // not parse, for us as for most clients.
+  virtual Strings command_in(std::string_view text) const;
 };
 
 // The options of our command that protect the user, and so outlast another `install`.

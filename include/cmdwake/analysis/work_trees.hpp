@@ -19,13 +19,15 @@ public:
   // Those that were read when their repository had other work trees than now.
   Strings outdated_sessions();
 
-  // The innermost in which calls have run that holds the path; empty if there is none.
-  std::string root_around(std::string_view path);
+  // The work tree that holds a file which the call wrote, or else the call's own.
+  std::string root_of_write(std::string_view path, const Call& call);
   // Another of the project's repository that holds the path; empty if there is none. For logs from other
   // machines, those are the folders in which its sessions started.
   std::string sibling_around(std::string_view path, const Call& call, const std::string& project);
 
 private:
+  // The innermost in which calls have run that holds the path; empty if there is none.
+  std::string root_around(std::string_view path);
   const Strings& siblings_of(const std::string& project, bool elsewhere);
 
   store::Tables m_tables;

@@ -13,8 +13,9 @@ void drain_stdin(bool tee);
 // whatever happens to the recording.
 class Guard {
 public:
-  Guard(const Config& config, std::string agent)
-      : m_config(config), m_reader({.live = true, .agent = std::move(agent)}, agents::formats()) {}
+  Guard(const Config& config, std::string agent, std::string store)
+      : m_config(config), m_store(std::move(store)),
+        m_reader({.live = true, .agent = std::move(agent)}, agents::formats()) {}
 
   // Prints a verdict if there is one to give. Its own failure lets the command go on.
   void feed(std::string_view bytes) noexcept;
@@ -24,6 +25,7 @@ private:
   void judge(const Event& event);
 
   const Config& m_config;
+  std::string m_store;
   sources::Reader m_reader;
   bool m_gave_verdict = false;
 };

@@ -40,12 +40,12 @@ struct Boundary {
 struct Accounts {
   std::vector<HeadMove> moves; // from the reflog alone, then those that hooks saw; each in order
   std::vector<Call> committing_calls;
-  std::vector<git::CommitDetails> log; // where no reflog tells; oldest first
+  git::Commits log; // where no reflog tells; oldest first
   bool repository_exists = true;
 
   // Looks up hashes that nothing else explains.
-  std::function<std::vector<git::CommitDetails>(const Strings&)> details_of = [](const Strings& /*hashes*/) {
-    return std::vector<git::CommitDetails>{};
+  std::function<git::Commits(const Strings&)> details_of = [](const Strings& /*hashes*/) {
+    return git::Commits{};
   };
   std::function<std::string(const Call&)> output_of = [](const Call& /*call*/) { return std::string{}; };
   // Whether a reflog lists every commit that was made here at that time.

@@ -29,24 +29,22 @@ public:
 
   static std::int64_t id_of(const git::WorkTree& tree);
   std::int64_t id() const { return m_id; }
+  const git::WorkTree& tree() const { return m_tree; }
   const git::Repository& repository() const { return m_repository; }
   // Empty unless git fails. The catalog is then empty too.
   const std::string& failure() const { return m_failure; }
 
-  struct Found {
-    git::CommitDetails details;
-    bool reachable = false;
-  };
   // Those of the (possibly abbreviated) hashes that name a commit.
-  std::vector<Found> find(const Strings& hashes);
-  std::vector<git::CommitDetails> details(const Strings& hashes);
+  git::Commits details(const Strings& hashes);
 
   // Listed commits, parents first.
-  std::vector<git::CommitDetails> authored_since(Time from, Time committed_since);
-  std::vector<git::CommitDetails> committed_between(Time from, Time to, std::size_t limit);
+  git::Commits authored_since(Time from, Time committed_since);
+  git::Commits committed_between(Time from, Time to, std::size_t limit);
   // The one person who has lately made commits here; empty if there are several.
   std::string only_author(Time since);
 
+  // Whether a shallow clone lacks its parents.
+  bool is_cut_at(const std::string& hash);
   // Must come before `changes`. It is apart so that git can be asked about many commits at once.
   void load_changes(const Strings& hashes);
   // Empty for a merge, for a commit that the repository lacks, and for one whose parent a shallow clone
@@ -64,13 +62,14 @@ public:
   std::optional<std::vector<News>> news_since(std::int64_t generation);
 
 private:
-  std::optional<Found> known(const std::string& hash);
+  std::optional<git::CommitDetails> known(const std::string& hash);
   void put(git::CommitDetails commit, Standing standing, std::int64_t generation);
-  void ask_about(const Strings& hashes, std::int64_t generation);
+  bool ask_about(const Strings& hashes, std::int64_t generation);
   Strings stored_tips() const;
   bool add_new_commits(const Strings& tips, Time since);
   bool list_afresh(const Strings& tips, Time since);
   void empty();
+  void give_up();
 
   store::Database& m_cache;
   const Masking& m_masking;

@@ -7,6 +7,7 @@ namespace cmdwake::commits {
 // A commit that a listing shows before a call.
 struct Opening {
   std::string hash;
+  Time time;
   bool made_here = false; // rather than pulled or checked out
 };
 

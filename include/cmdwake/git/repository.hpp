@@ -3,7 +3,6 @@
 #include "cmdwake/git/reflog.hpp"
 
 #include <map>
-#include <unordered_set>
 #include <vector>
 
 namespace cmdwake::git {
@@ -16,7 +15,10 @@ struct CommitDetails {
   std::string subject;
   Strings parents;
   Strings listed_subjects; // the lines of its message that may name the commits squashed into it
+  bool reachable = true;   // unless a Catalog knows that no branch, tag or HEAD leads to it
 };
+
+using Commits = std::vector<CommitDetails>;
 
 // What a commit did to one file.
 struct Change {
@@ -35,29 +37,26 @@ class Repository {
 public:
   explicit Repository(std::string root) : m_root(std::move(root)) {}
 
-  const std::string& root() const { return m_root; }
-
   // The full hashes for a revision, or for a range A..B. Throws an Error if git knows no such thing.
   Strings resolve(const std::string& revision) const;
   std::optional<std::string> full_hash(const std::string& revision) const;
   // Those of the (possibly abbreviated) hashes that name a commit here.
-  std::vector<CommitDetails> details(const Strings& hashes) const;
-  // The commits of all branches, tags and HEADs. These two give nothing if git fails.
+  std::optional<Commits> details(const Strings& hashes) const;
+  // The commits of all branches, tags and HEADs.
   std::optional<Strings> tips() const;
   // The tips and their ancestors, as far back as they were committed at `since`.
   std::optional<Strings> ancestors(const Strings& tips, Time since) const;
   // Up to `limit` commits that the tips lead to, and the old tips did not.
-  std::vector<CommitDetails> details_between(const Strings& old_tips, const Strings& tips,
-                                             std::size_t limit) const;
-  // Those of these commits that none of `tips` leads to. It may hold their ancestors too.
-  std::unordered_set<std::string> not_ancestors(const Strings& hashes, const Strings& tips) const;
+  Commits details_between(const Strings& old_tips, const Strings& tips, std::size_t limit) const;
+  // Those of these commits that none of `tips` leads to, sorted. It may hold their ancestors too.
+  std::optional<Strings> not_ancestors(const Strings& hashes, const Strings& tips) const;
   // That of this work tree's HEAD, in whichever format it is kept.
   Reflog reflog() const;
   // The lines that were added and removed between two commits, without their numbers and surroundings.
   std::string changed_lines(const std::string& from, const std::string& to) const;
   bool same_content(const std::string& one, const std::string& other) const;
   // By hash. A merge has none.
-  std::map<std::string, Changes> changes(const Strings& hashes) const;
+  std::optional<std::map<std::string, Changes>> changes(const Strings& hashes) const;
   // Whether a shallow clone lacks its parents, so that to git it seems to have added every file.
   bool is_cut_at(const std::string& hash) const;
   // The commit that last changed a line; empty if the line is not committed. Throws if there is no line.

@@ -35,6 +35,9 @@ struct LockSite {
   std::optional<LockVersion> on_disk() const;
 };
 
+// `path` lies within `root`.
+std::string path_from_root(std::string_view root, std::string_view path);
+
 // How long after an install a change to the lock file may still be its result.
 inline constexpr Duration k_lock_patience = 7 * 24h;
 
@@ -54,13 +57,11 @@ private:
     std::string folder; // that paths in the history start from; it differs for a work tree that is gone
   };
 
-  const std::string& real_path_of(const std::string& folder);
   const Root& root_of(const Install& install, const std::string& folder);
   void add_sites(const Install& install, const InstallerRun& run, std::vector<LockSite>& sites);
 
   PackagePool& m_pool;
   std::map<std::string, LockHistory> m_histories;
-  std::map<std::string, std::string> m_real_paths;
   std::map<std::string, Root> m_roots;
 };
 

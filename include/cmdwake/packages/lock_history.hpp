@@ -24,7 +24,6 @@ public:
 
   Id add(std::string_view ecosystem, const LockedPackage& locked);
   const Item& operator[](Id id) const { return m_items[id]; }
-  std::size_t size() const { return m_items.size(); }
 
 private:
   std::deque<Item> m_items;

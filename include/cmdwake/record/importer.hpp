@@ -18,7 +18,6 @@ struct ImportSummary {
   std::uint64_t known_events = 0;
   std::uint64_t pruned_events = 0;
   std::uint64_t unreadable_records = 0;
-  std::uint64_t ignored_lines = 0;
   // Of the folders in which sessions started, those that are not on this machine and were tied to no
   // repository, and by repository those that were tied to one.
   std::set<std::string> absent_folders;

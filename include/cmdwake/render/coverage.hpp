@@ -13,7 +13,7 @@ Strings doubts_about(const report::Summary& summary);
 // What was checked and what cannot be seen, for a review that found nothing.
 Strings limits_of(const report::Summary& summary);
 
-std::string partial_warning(const report::PartialSessions& sessions);
+std::string partial_warning(std::string_view reason, const Strings& labels);
 // Empty if there are none. Whoever can write the store can forge an erasure, so no view passes over one.
 std::string erasure_warning(std::span<const store::ErasureNote> erasures);
 

@@ -54,14 +54,9 @@ SessionList list_sessions(timeline::Question question, timeline::Timeline& timel
 // Why the record may lack some of this session; empty if nothing suggests that.
 std::string_view doubt_about(const Session& session);
 
-// Sessions that may be only partly recorded, all for the same reason.
-struct PartialSessions {
-  std::string_view reason;
-  Strings labels; // their unique prefixes
-};
-
-// One group for each reason, sorted by reason.
-std::vector<PartialSessions> partial_sessions(std::span<const SessionSummary> sessions);
-std::vector<PartialSessions> partial_sessions(const std::set<std::string>& ids, store::Store& store);
+// The unique prefixes of the sessions that may be only partly recorded, by the reason.
+using PartialSessions = std::map<std::string_view, Strings>;
+PartialSessions partial_sessions(std::span<const SessionSummary> sessions);
+PartialSessions partial_sessions(const std::set<std::string>& ids, store::Store& store);
 
 } // namespace cmdwake::report

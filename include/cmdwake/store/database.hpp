@@ -162,6 +162,17 @@ public:
     return result;
   }
 
+  // The first column of all rows.
+  template <typename Value, typename... Values>
+  std::vector<Value> column(std::string_view sql, const Values&... values) {
+    std::vector<Value> result;
+    auto rows = query(sql, values...);
+    for (Value one{}; rows.next(one);) {
+      result.push_back(one);
+    }
+    return result;
+  }
+
   void execute(const std::string& script);
   // Ends the open transaction, unless an error has done so.
   void roll_back() noexcept;

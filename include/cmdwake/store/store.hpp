@@ -47,8 +47,6 @@ public:
   // The branches and the hosts that recorded calls name, the most recent first.
   Strings branches();
   Strings hosts();
-  // Those that still exist, in the same order.
-  std::vector<Call> calls(std::span<const Moment> moments);
   // The sessions that the filter's times, agent, session and repository let through, oldest first.
   std::vector<Session> sessions(const CallFilter& filter);
   // What was kept of the call's output; empty if nothing was.

@@ -14,7 +14,6 @@ inline constexpr Duration k_longest_silence = 1h;
 bool is_live(const Session& session, Time now);
 
 // Whether the call has started, and not ended, in a live session. Nothing if that cannot be told.
-std::optional<bool> is_running(const Call& call, const Session& session, Time now);
 std::optional<bool> is_running(const Call& call, store::Store& store);
 
 } // namespace cmdwake::timeline

@@ -6,8 +6,8 @@
 
 namespace cmdwake {
 
-// The paths of what a folder holds, in no order. Nothing if it cannot be read.
-std::optional<Strings> entries_of(const std::string& folder);
+// The paths of what a folder holds, sorted. Empty if it cannot be read.
+Strings entries_of(const std::string& folder);
 
 struct FolderContents {
   Strings files; // sorted

@@ -24,6 +24,7 @@ public:
   bool is_array() const;
   bool is_string() const;
   bool is_boolean() const;
+  bool is_number() const;
 
   Json operator[](std::string_view key) const;
   // The first of these members that is present, for fields that go by several names.
@@ -41,6 +42,8 @@ public:
   std::string_view text() const;
   Strings texts() const;
   std::optional<std::int64_t> integer() const;
+  // An integer that is small enough to be added to another, or multiplied by a thousand.
+  std::optional<std::int64_t> amount() const;
   bool is_true() const;
 
   // Compact, with sorted keys: equal values give equal text however they were laid out.

@@ -11,6 +11,7 @@ namespace cmdwake {
 // is safe on a terminal, and replaces bytes that are not UTF-8.
 void append_json_string(std::string& out, std::string_view text);
 std::string json_string(std::string_view text);
+std::string json_strings(const Strings& texts);
 
 // Writes one compact object, members in the order given, without building a tree first.
 class JsonWriter {

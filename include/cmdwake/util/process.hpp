@@ -16,13 +16,11 @@ struct ProcessRequest {
 struct ProcessResult {
   bool started = false;
   bool succeeded = false; // it exited 0 in time
-  std::string output;
-  std::string errors; // the start of its standard error
+  std::string output;     // empty unless it succeeded
+  std::string errors;     // the start of its standard error
 };
 
 ProcessResult run_to_end(const ProcessRequest& request);
-// The program's standard output, or nothing unless it ran and exited 0 in time.
-std::optional<std::string> run_process(const ProcessRequest& request);
 
 // A program that reads what we write to `input`, and writes where we do. The caller waits for it.
 struct StartedReader {

@@ -44,6 +44,7 @@ constexpr bool contains(std::string_view text, char c) {
 }
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
+bool ends_with_any(std::string_view text, std::initializer_list<std::string_view> suffixes);
 
 // Whether `word` is one of the space-separated words of `list`.
 bool listed(std::string_view word, std::string_view list);
@@ -73,6 +74,15 @@ bool is_hex(std::string_view text);
 
 // "1 call", "2 calls".
 std::string counted(std::uint64_t count, std::string_view noun);
+
+template <typename Item>
+void append(std::vector<Item>& list, const auto& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+template <typename Item>
+void append(std::vector<Item>& list, std::vector<Item>&& more) {
+  list.insert(list.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
 
 // Appends `value` unless it is empty or already there. For short lists.
 void add_unique(Strings& list, std::string_view value);

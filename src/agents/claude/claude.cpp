@@ -23,12 +23,8 @@ constexpr Agent::Traits k_facts{
 
 class Claude : public Agent {
 public:
-  Claude() : Agent(k_facts) {}
-
-  void add_formats(sources::Formats& formats) const override {
-    formats.records.insert(formats.records.end(), {k_transcript, k_hooks});
-    formats.texts.push_back(open_command_log);
-  }
+  Claude()
+      : Agent(k_facts, claude::setup(), {.records = {k_transcript, k_hooks}, .texts = {open_command_log}}) {}
 
   Strings log_folders() const override { return {folder() + "/projects"}; }
 
@@ -54,24 +50,20 @@ public:
     return paths;
   }
 
-  void add_paths(AgentPaths& paths) const override {
-    paths.settings.insert(paths.settings.end(), {"/.claude/settings.json", "/.claude/settings.local.json"});
-    paths.managed_folders.insert(paths.managed_folders.end(),
-                                 {"/etc/claude-code", "/Application Support/ClaudeCode"});
-    paths.start_up.insert(paths.start_up.end(), {"/.claude.json", "/.claude/hooks/", "/.claude/plugins/"});
-    paths.log_folders.insert(paths.log_folders.end(), {"/.claude", "/.claude/projects"});
-    paths.scratch.insert(paths.scratch.end(),
-                         {"/.claude/plans/*", "/.claude/todos/*", "/.claude/projects/*/memory*"});
+  AgentPaths paths() const override {
+    return {.settings = {"/.claude/settings.json", "/.claude/settings.local.json"},
+            .managed_folders = {"/etc/claude-code", "/Application Support/ClaudeCode"},
+            .log_folders = {"/.claude", "/.claude/projects"},
+            .scratch = {"/.claude/plans/*", "/.claude/todos/*", "/.claude/projects/*/memory*"},
+            .start_up = {"/.claude.json", "/.claude/hooks/", "/.claude/plugins/"}};
   }
 
   std::optional<std::string> guard_reply(const Event& start, std::string_view doubt) const override {
     if (contains(start.call, ":preamble")) { // a skill's inline command, whose event takes no reply
       return std::nullopt;
     }
-    return permission_decision("ask", format("{} Check the spelling before it is installed.", doubt));
+    return permission_decision("ask", format("{} Check that before you allow it.", doubt));
   }
-
-  const Setup& setup() const override { return claude::setup(); }
 };
 
 } // namespace

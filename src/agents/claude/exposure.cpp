@@ -53,7 +53,7 @@ Layers rule_layers(const Layers& layers) {
 
 Check install_rules(const Layers& layers) {
   auto rules = layers.all({"permissions", "ask"});
-  std::ranges::copy(layers.all({"permissions", "deny"}), std::back_inserter(rules));
+  append(rules, layers.all({"permissions", "deny"}));
   Strings missed;
   std::ranges::copy_if(k_install_forms, std::back_inserter(missed), [&](const char* form) {
     return std::ranges::none_of(
@@ -145,7 +145,7 @@ std::optional<Check> lack_of_sandbox(const Layers& layers) {
 Checks sandbox_and_its_holes(const Layers& layers) {
   Checks checks;
   auto writable = layers.all({"sandbox", "filesystem", "allowWrite"});
-  std::ranges::copy(layers.all({"sandbox", "filesystem", "allow"}), std::back_inserter(writable));
+  append(writable, layers.all({"sandbox", "filesystem", "allow"}));
   if (any_holds(writable, home_folder())) {
     checks.push_back({Status::warning, "sandbox: commands can write anywhere in your home folder",
                       "narrow sandbox.filesystem.allowWrite"});
@@ -243,7 +243,7 @@ Checks exposure_of(const Layers& layers) {
     checks.push_back(*lack);
     checks.push_back({Status::warning, "commands can read ~/.ssh", "only the sandbox can hide it"});
   } else {
-    std::ranges::move(sandbox_and_its_holes(layers), std::back_inserter(checks));
+    append(checks, sandbox_and_its_holes(layers));
     checks.push_back(ssh_keys_in_sandbox(layers));
   }
 #ifdef __linux__

@@ -19,8 +19,8 @@ constexpr std::string_view k_managed = "/etc/claude-code/managed-settings.json";
 // Drop-in files override the main one, and those late in the alphabet override the earlier ones. In all of
 // them the client skips only the value that is wrong.
 void add_managed_layers(Layers& layers) {
-  auto drop_ins = entries_of(format("{}/managed-settings.d", parent_of(k_managed))).value_or(Strings{});
-  std::ranges::sort(drop_ins, std::greater{});
+  auto drop_ins = entries_of(format("{}/managed-settings.d", parent_of(k_managed)));
+  std::ranges::reverse(drop_ins);
   for (const auto& path : drop_ins) {
     if (path.ends_with(".json") && !base_name(path).starts_with('.')) {
       layers.add({.path = path, .managed = true});
@@ -80,14 +80,15 @@ void check_mode_variables(const Layers& layers, Checks& checks) {
 
 class ClaudeSetup : public SettingsSetup {
 public:
-  ClaudeSetup() : SettingsSetup({k_id, folder, ".claude", "settings.json", k_managed}) {}
+  ClaudeSetup()
+      : SettingsSetup({k_id, folder, "settings.json", current_folder, ".claude/settings.json", k_managed}) {}
 
   std::string step_after_install(Scope scope) const override {
     if (scope == Scope::user) {
       return {};
     }
     return format("Claude Code reads that file only when it is started in {}, and not in a subfolder.",
-                  abbreviate_home(project_root()));
+                  abbreviate_home(current_folder()));
   }
 
 private:
@@ -118,8 +119,6 @@ private:
     }
     return events;
   }
-
-  std::string project_root() const override { return current_folder(); }
 
   // Of a project it reads the settings in the folder where it is started, and besides those only the local
   // ones at the root of the main work tree.
@@ -166,9 +165,7 @@ private:
                       Checks& checks) const override {
     const bool are_managed = any_is_managed(hooks);
     if (const auto* layer = disabling_layer(layers); layer != nullptr && (layer->managed || !are_managed)) {
-      checks.push_back({Check::Status::broken,
-                        format("disableAllHooks in {} switches the hooks off", layer->name()),
-                        "remove that setting"});
+      checks.push_back(switched_off_by("disableAllHooks", layer->name()));
     }
     if (are_managed) {
       return;

@@ -13,7 +13,16 @@ namespace {
 // often edit. Each was given a wrong value in this version, and the hooks beside it did not run.
 constexpr Version k_tried_version{2, 1, 358};
 
-enum class Type { boolean, number, text, list, object };
+struct Type {
+  bool (Json::*fits)() const;
+  std::string_view described;
+};
+
+constexpr Type k_boolean{&Json::is_boolean, "true or false, without quotes"};
+constexpr Type k_number{&Json::is_number, "a number, without quotes"};
+constexpr Type k_text{&Json::is_string, "a string"};
+constexpr Type k_list{&Json::is_array, "a list"};
+constexpr Type k_object{&Json::is_object, "an object"};
 
 struct TypedSettings {
   std::string_view within; // the steps to their object, joined by dots
@@ -22,17 +31,17 @@ struct TypedSettings {
 };
 
 constexpr auto k_types = std::to_array<TypedSettings>({
-    {"", Type::boolean, "allowManagedHooksOnly disableAllHooks includeCoAuthoredBy"},
-    {"", Type::number, "cleanupPeriodDays"},
-    {"", Type::object, "enabledPlugins env permissions sandbox statusLine"},
-    {"", Type::text, "model"},
-    {"permissions", Type::list, "additionalDirectories allow ask deny"},
-    {"permissions", Type::text, "defaultMode"},
-    {"sandbox", Type::boolean, "allowUnsandboxedCommands autoAllowBashIfSandboxed enabled failIfUnavailable"},
-    {"sandbox", Type::list, "excludedCommands"},
-    {"sandbox", Type::object, "credentials filesystem network"},
-    {"sandbox.network", Type::list, "allowedDomains deniedDomains"},
-    {"sandbox.filesystem", Type::list, "allowRead allowWrite denyRead denyWrite"},
+    {"", k_boolean, "allowManagedHooksOnly disableAllHooks includeCoAuthoredBy"},
+    {"", k_number, "cleanupPeriodDays"},
+    {"", k_object, "enabledPlugins env permissions sandbox statusLine"},
+    {"", k_text, "model"},
+    {"permissions", k_list, "additionalDirectories allow ask deny"},
+    {"permissions", k_text, "defaultMode"},
+    {"sandbox", k_boolean, "allowUnsandboxedCommands autoAllowBashIfSandboxed enabled failIfUnavailable"},
+    {"sandbox", k_list, "excludedCommands"},
+    {"sandbox", k_object, "credentials filesystem network"},
+    {"sandbox.network", k_list, "allowedDomains deniedDomains"},
+    {"sandbox.filesystem", k_list, "allowRead allowWrite denyRead denyWrite"},
 });
 
 Json setting_at(std::string_view dotted_steps, Json settings) {
@@ -44,33 +53,11 @@ Json setting_at(std::string_view dotted_steps, Json settings) {
   return settings;
 }
 
-bool has_type(Json value, Type type) {
-  switch (type) {
-  case Type::boolean: return value.is_boolean();
-  case Type::text: return value.is_string();
-  case Type::list: return value.is_array();
-  case Type::object: return value.is_object();
-  case Type::number: break;
-  }
-  return value && !value.is_boolean() && !value.is_string() && !value.is_array() && !value.is_object();
-}
-
-std::string_view described(Type type) {
-  switch (type) {
-  case Type::boolean: return "true or false, without quotes";
-  case Type::text: return "a string";
-  case Type::list: return "a list";
-  case Type::object: return "an object";
-  case Type::number: break;
-  }
-  return "a number, without quotes";
-}
-
 std::string wrong_type_in(Json settings) {
   for (const auto& [within, type, names] : k_types) {
     for (const auto& [name, value] : setting_at(within, settings).members()) {
-      if (listed(name, names) && !has_type(value, type)) {
-        return format("{}{}{} must be {}", within, within.empty() ? "" : ".", name, described(type));
+      if (listed(name, names) && !(value.*type.fits)()) {
+        return format("{}{}{} must be {}", within, within.empty() ? "" : ".", name, type.described);
       }
     }
   }
@@ -79,7 +66,7 @@ std::string wrong_type_in(Json settings) {
 
 bool is_valid_handler(Json handler) {
   const bool lacks_command = handler["type"].text() == "command" && !handler["command"].is_string();
-  const bool has_bad_timeout = handler["timeout"] && !has_type(handler["timeout"], Type::number);
+  const bool has_bad_timeout = handler["timeout"] && !handler["timeout"].is_number();
   return handler["type"].is_string() && !lacks_command && !has_bad_timeout;
 }
 

@@ -37,8 +37,8 @@ bool is_from_subagent_of(const std::string& rollout, const std::string& thread) 
 // on, and so meets those of a thread's sub-agents before its own. Returns whether the search is over.
 bool find_rollouts(const std::string& folder, const std::string& thread, const Deadline& deadline,
                    Strings& found) {
-  auto paths = entries_of(folder).value_or(Strings{});
-  std::ranges::sort(paths, std::greater{});
+  auto paths = entries_of(folder);
+  std::ranges::reverse(paths);
   for (const auto& path : paths) {
     const auto name = base_name(path);
     if (whole_integer(name) && find_rollouts(path, thread, deadline, found)) {
@@ -57,11 +57,7 @@ bool find_rollouts(const std::string& folder, const std::string& thread, const D
 
 class Codex : public Agent {
 public:
-  Codex() : Agent(k_facts) {}
-
-  void add_formats(sources::Formats& formats) const override {
-    formats.records.insert(formats.records.end(), {k_rollout, k_stream, k_old_stream, k_hooks});
-  }
+  Codex() : Agent(k_facts, codex::setup(), {.records = {k_rollout, k_stream, k_old_stream, k_hooks}}) {}
 
   Strings log_folders() const override { return {folder() + "/sessions", folder() + "/archived_sessions"}; }
 
@@ -78,22 +74,20 @@ public:
     return paths;
   }
 
-  void add_paths(AgentPaths& paths) const override {
-    paths.credentials.emplace_back("/.codex/auth.json");
-    paths.settings.insert(paths.settings.end(), {"/.codex/hooks.json", "/.codex/config.toml"});
-    paths.managed_folders.emplace_back("/etc/codex");
-    paths.start_up.emplace_back("/.codex/rules/");
-    paths.unchecked_starts.emplace_back("codex --full-auto");
-    paths.log_folders.insert(paths.log_folders.end(), {"/.codex", "/.codex/sessions"});
+  AgentPaths paths() const override {
+    return {.credentials = {"/.codex/auth.json"},
+            .settings = {"/.codex/hooks.json", "/.codex/config.toml"},
+            .managed_folders = {"/etc/codex"},
+            .log_folders = {"/.codex", "/.codex/sessions"},
+            .start_up = {"/.codex/rules/"},
+            .unchecked_starts = {"codex --full-auto"}};
   }
 
   // It runs the command when told to ask, and when the reply has a key that it does not know.
   std::optional<std::string> guard_reply(const Event& /*start*/, std::string_view doubt) const override {
-    return permission_decision(
-        "deny", format("{} The command was not run. Ask the user which package they want.", doubt));
+    return permission_decision("deny",
+                               format("{} The command was not run. Ask the user how to go on.", doubt));
   }
-
-  const Setup& setup() const override { return codex::setup(); }
 };
 
 } // namespace

@@ -134,7 +134,7 @@ void read_item_end(Event& event, Json item) {
 }
 
 std::optional<std::int64_t> duration_of(Json duration) {
-  const auto seconds = duration["secs"].integer();
+  const auto seconds = duration["secs"].amount();
   return seconds ? std::optional{*seconds * 1000 + duration["nanos"].integer().value_or(0) / 1'000'000}
                  : std::nullopt;
 }

@@ -111,7 +111,7 @@ Layers layers_here() {
        project = std::string{parent_of(project)}) {
     add_project_folder(project, own, layers);
   }
-  layers.files.insert(layers.files.end(), own.files.begin(), own.files.end());
+  append(layers.files, own.files);
   return layers;
 }
 

@@ -82,7 +82,8 @@ Check check_pinning(Json requirements) {
 
 class CodexSetup : public SettingsSetup {
 public:
-  CodexSetup() : SettingsSetup({k_id, folder, ".codex", "hooks.json", k_system_hooks}) {}
+  CodexSetup()
+      : SettingsSetup({k_id, folder, "hooks.json", main_work_tree, ".codex/hooks.json", k_system_hooks}) {}
 
   std::string step_after_install(Scope scope) const override {
     std::string step = "Codex skips hooks, and says nothing, until you trust them: start `codex`, enter "
@@ -121,7 +122,6 @@ private:
             {"PermissionRequest", k_usual}};
   }
 
-  std::string project_root() const override { return main_work_tree(); }
   Layers layers() const override { return layers_here(); }
   Checks exposure(const Layers& layers) const override { return exposure_of(layers); }
 
@@ -129,9 +129,7 @@ private:
                       Checks& checks) const override {
     const auto requirements = requirements_in(layers);
     if (const auto* layer = layer_without_hooks_feature(layers)) {
-      checks.push_back({Status::broken,
-                        format("features.hooks = false in {} switches the hooks off", layer->name()),
-                        "remove that setting"});
+      checks.push_back(switched_off_by("features.hooks = false", layer->name()));
     }
     if (any_is_managed(hooks)) {
       checks.push_back(check_pinning(requirements));

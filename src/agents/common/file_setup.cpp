@@ -35,24 +35,27 @@ JsonDocument read_settings(const std::string& path) {
   return JsonDocument{without_comments(read_file(path).value_or(""))};
 }
 
-std::string FileSetup::file(Scope scope) const {
-  return resolve_path(current_folder(), scope == Scope::project ? m_files.project() : m_files.user());
+std::string Setup::file(Scope scope) const {
+  if (scope == Scope::project) {
+    return resolve_path(files.project_root(), files.project);
+  }
+  return resolve_path(current_folder(), format("{}/{}", files.user_folder(), files.user));
 }
 
-Strings FileSetup::installed_command(Scope scope) const {
+Strings Setup::installed_command(Scope scope) const {
   return command_in(read_file(file(scope)).value_or(""));
 }
 
-std::string FileSetup::managed_snippet(const std::string& command) const {
-  return text_with(command);
+Strings Setup::command_in(std::string_view text) const {
+  return our_first_command(JsonDocument{text}.root());
 }
 
 std::string FileSetup::install_again() const {
-  return format("run `cmdwake install {}` again", m_files.agent);
+  return format("run `cmdwake install {}` again", files.agent);
 }
 
 bool FileSetup::has_managed_hooks() const {
-  return !command_in(read_file(std::string{m_files.managed}).value_or("")).empty();
+  return !command_in(read_file(std::string{files.managed}).value_or("")).empty();
 }
 
 void FileSetup::check_events(const SavedFile& file, std::string_view events, Checks& checks) const {
@@ -87,7 +90,7 @@ Examination FileSetup::examine(const std::string& store) const {
   Examination result{.exposure = exposure()};
   Strings paths{file(Scope::user)};
   add_unique(paths, file(Scope::project));
-  add_unique(paths, expand_home(m_files.managed));
+  add_unique(paths, expand_home(files.managed));
 
   std::set<Strings> commands;
   Strings damaged;
@@ -103,9 +106,17 @@ Examination FileSetup::examine(const std::string& store) const {
     }
   }
 
+  for (const auto scope : {Scope::user, Scope::project}) {
+    if (const auto opened = File::open_regular(file(scope))) {
+      result.changed = std::max(result.changed, opened.modified());
+    }
+  }
+  if (installed_command(Scope::user).empty() && !installed_command(Scope::project).empty()) {
+    result.only_within = {files.project_root()};
+  }
   result.installed = !commands.empty() || !damaged.empty();
   if (!commands.empty()) {
-    check_hook_commands({commands, m_files.agent}, store, result);
+    check_hook_commands({commands, files.agent}, store, result);
     check_switches(result.recording);
   }
   for (const auto& name : damaged) {
@@ -118,7 +129,7 @@ Examination FileSetup::examine(const std::string& store) const {
 
 FileEdit OwnFileSetup::install(Scope scope, const std::string& command) const {
   FileEdit edit{.old = SavedFile::read(file(scope)), .backup = FileEdit::Backup::remove};
-  edit.text = text_with(command);
+  edit.text = managed_snippet(command);
   edit.installs = what_it_installs();
   const bool is_somebody_elses = edit.old.text && command_in(*edit.old.text).empty();
   if (is_somebody_elses) {
@@ -136,8 +147,8 @@ FileEdit OwnFileSetup::uninstall(Scope scope) const {
   return edit;
 }
 
-std::string PluginSetup::text_with(const std::string& command) const {
-  return plugin_text(m_agent, our_command(command));
+std::string PluginSetup::managed_snippet(const std::string& command) const {
+  return plugin_text(files.agent, our_command(command));
 }
 
 Strings PluginSetup::command_in(std::string_view text) const {
@@ -150,7 +161,7 @@ Strings PluginSetup::command_in(std::string_view text) const {
 
 void PluginSetup::check_file(const SavedFile& file, Checks& checks) const {
   const auto text = file.text.value_or("");
-  if (replace_all(without_byte_order_mark(text), "\r", "") != plugin_text(m_agent, command_in(text))) {
+  if (replace_all(without_byte_order_mark(text), "\r", "") != plugin_text(files.agent, command_in(text))) {
     checks.push_back(
         {Check::Status::warning,
          format("{} was edited, or is from another release, so it may not work", abbreviate_home(file.path)),
@@ -170,7 +181,7 @@ FileEdit SharedFileSetup::with_our_hooks(SavedFile file, const std::string& comm
   return with_hooks(std::move(file), entries, {true, empty_file()});
 }
 
-std::string SharedFileSetup::text_with(const std::string& command) const {
+std::string SharedFileSetup::managed_snippet(const std::string& command) const {
   return with_our_hooks({}, command).text.value_or("");
 }
 

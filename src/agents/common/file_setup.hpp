@@ -10,26 +10,10 @@ namespace cmdwake::agents {
 // A set-up that consists of one file for each scope.
 class FileSetup : public Setup {
 public:
-  struct Files {
-    std::string_view agent;
-    std::string (*user)();
-    std::string (*project)();
-    std::string_view managed;
-  };
-
-  explicit FileSetup(const Files& files) : m_files(files) {}
-
-  std::string file(Scope scope) const override;
-  Strings installed_command(Scope scope) const override;
-  std::string managed_snippet(const std::string& command) const override;
-  std::string_view managed_file() const override { return m_files.managed; }
+  using Setup::Setup;
   Examination examine(const std::string& store) const override;
 
 protected:
-  // What a file holds that has nothing but our hooks.
-  virtual std::string text_with(const std::string& command) const = 0;
-  // The words of our command in a file's text; empty if it has none.
-  virtual Strings command_in(std::string_view text) const = 0;
   // Adds what is wrong with a file that has our command.
   virtual void check_file(const SavedFile& file, Checks& checks) const = 0;
   // Adds what would keep the hooks from running.
@@ -43,9 +27,6 @@ protected:
   void check_events(const SavedFile& file, std::string_view events, Checks& checks) const;
   // Warns if our hook for this event lacks what `never_failing` adds.
   void check_cannot_fail(const SavedFile& file, std::string_view event, Checks& checks) const;
-
-private:
-  Files m_files;
 };
 
 // The file is all ours, so nothing has to be merged.
@@ -56,23 +37,20 @@ public:
   FileEdit uninstall(Scope scope) const override;
 
 protected:
-  // Such as "7 hooks".
+  // Such as "7 hooks". The file's text is the `managed_snippet`.
   virtual std::string what_it_installs() const = 0;
 };
 
 // The file is src/agents/AGENT/plugin.js, after the part that all plug-ins share.
 class PluginSetup : public OwnFileSetup {
 public:
-  explicit PluginSetup(const Files& files) : OwnFileSetup(files), m_agent(files.agent) {}
+  using OwnFileSetup::OwnFileSetup;
 
 protected:
-  std::string text_with(const std::string& command) const override;
+  std::string managed_snippet(const std::string& command) const override;
   Strings command_in(std::string_view text) const override;
   void check_file(const SavedFile& file, Checks& checks) const override;
   std::string what_it_installs() const override { return "a plug-in"; }
-
-private:
-  std::string_view m_agent;
 };
 
 // What a plug-in reads as the guard's reply.
@@ -91,7 +69,7 @@ protected:
   // What a new file starts from.
   virtual std::string_view empty_file() const { return "{}\n"; }
 
-  std::string text_with(const std::string& command) const override;
+  std::string managed_snippet(const std::string& command) const override;
   Strings command_in(std::string_view text) const override;
   void check_file(const SavedFile& file, Checks& checks) const override;
 

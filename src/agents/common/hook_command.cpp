@@ -126,7 +126,7 @@ void check_hook_commands(const HookCommands& commands, const std::string& store,
   if (one_works) {
     lower_to_warnings(faults);
   }
-  found.recording.insert(found.recording.end(), faults.begin(), faults.end());
+  append(found.recording, faults);
 }
 
 } // namespace cmdwake::agents

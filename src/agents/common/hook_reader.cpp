@@ -48,13 +48,8 @@ Event HookReader::blank(EventKind kind) const {
 }
 
 Event HookReader::call_event(EventKind kind, const HookPayload& call) const {
-  auto tool = call.tool().text();
-  if (!call.tool() && call.input()["command"]) {
-    tool = "Bash";
-  }
-  if (tool.empty()) {
-    throw BadRecord{"a hook payload's \"tool_name\" is missing or is not text"};
-  }
+  const bool is_bare_command = !call.tool() && call.input()["command"];
+  const auto tool = is_bare_command ? "Bash" : required_tool(call.tool());
   auto event = blank(kind);
   describe(event, tool, call.input());
   return event;

@@ -118,7 +118,7 @@ Check Layers::what_was_read() const {
 Strings Layers::all(Steps steps) const {
   Strings items;
   for (const auto& layer : files) {
-    std::ranges::copy(walk(layer.root(), steps).texts(), std::back_inserter(items));
+    append(items, walk(layer.root(), steps).texts());
   }
   return items;
 }

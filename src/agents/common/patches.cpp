@@ -26,7 +26,7 @@ void set_patch_targets(Event& event, Strings paths, const Strings& destinations)
     return std::pair{base_name(path), std::string_view{path}};
   });
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
-  paths.insert(paths.end(), destinations.begin(), destinations.end());
+  append(paths, destinations);
   event.tool = "apply_patch";
   event.tool_kind = ToolKind::write;
   event.targets = std::move(paths);

@@ -45,8 +45,10 @@ void SessionReader::emit_marker(EventKind kind, std::string_view id) {
   }
 }
 
-void SessionReader::emit_session_end(std::string_view id) {
-  if (m_subagent.empty()) {
+void SessionReader::emit_turn_end(bool ends_session, std::string_view id) {
+  if (!ends_session) {
+    emit_marker(EventKind::turn_ended, id);
+  } else if (m_subagent.empty()) {
     auto event = blank(EventKind::turn_ended);
     event.name = k_session_end;
     const auto key = id_or_time(id, event);

@@ -21,8 +21,7 @@ protected:
 
   // `id` tells the event from others of its kind in the session. If it is empty, the time does.
   void emit_marker(EventKind kind, std::string_view id = {});
-  // The session is over, and with it its last turn.
-  void emit_session_end(std::string_view id = {});
+  void emit_turn_end(bool ends_session, std::string_view id = {});
   // Leaves out an empty prompt, and the task that a sub-agent was given.
   void emit_prompt(std::string_view text, std::string_view id = {});
   void emit_start(Event start);

@@ -7,7 +7,6 @@
 #include "cmdwake/util/path.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <set>
 
 namespace cmdwake::agents {
@@ -42,23 +41,11 @@ std::string project_here() {
   return current_folder();
 }
 
-// A linked work tree's .git is a file that says "gitdir: MAIN/.git/worktrees/NAME".
 std::string main_work_tree() {
-  auto root = project_here();
-  const auto link = read_file(root + "/.git", PATH_MAX).value_or("");
-  const auto git_folder = resolve_path(root, trim(after(link, "gitdir: ")));
-  const auto list = parent_of(git_folder);
-  if (link.empty() || !list.ends_with("/.git/worktrees")) {
-    return root;
-  }
-  return real_path(std::string{parent_of(parent_of(list))});
-}
-
-std::string SettingsSetup::file(Scope scope) const {
-  if (scope == Scope::project) {
-    return resolve_path(project_root(), format("{}/{}", m_files.project_folder, m_files.name));
-  }
-  return resolve_path(current_folder(), format("{}/{}", m_files.user_folder(), m_files.name));
+  const auto tree = git::WorkTree::find(current_folder());
+  const auto shared = tree ? real_path(tree->common_folder()) : "";
+  const bool is_linked = base_name(shared) == ".git" && !is_folder(project_here() + "/.git");
+  return is_linked ? std::string{parent_of(shared)} : project_here();
 }
 
 std::vector<HookEntry> SettingsSetup::entries_for(const std::string& command,
@@ -72,15 +59,11 @@ std::vector<HookEntry> SettingsSetup::entries_for(const std::string& command,
 }
 
 std::string SettingsSetup::settings_folder_in(std::string_view folder) const {
-  auto settings = resolve_path(folder, m_files.project_folder);
-  if (real_path(settings) == real_path(m_files.user_folder())) {
+  auto settings = resolve_path(folder, parent_of(files.project));
+  if (real_path(settings) == real_path(files.user_folder())) {
     return {};
   }
   return settings;
-}
-
-Strings SettingsSetup::installed_command(Scope scope) const {
-  return our_first_command(JsonDocument{read_file(file(scope)).value_or("")}.root());
 }
 
 FileEdit SettingsSetup::install(Scope scope, const std::string& command) const {
@@ -113,7 +96,7 @@ Examination SettingsSetup::examine(const std::string& store) const {
   found.exposure.push_back(settings.what_was_read());
 
   std::vector<InstalledHook> hooks;
-  HookCommands commands{.agent = m_files.agent, .variables = hook_variables(settings)};
+  HookCommands commands{.agent = files.agent, .variables = hook_variables(settings)};
   for (const auto& layer : settings.files) {
     found.has_settings |= !layer.path.ends_with("hooks.json");
     if (const auto opened = File::open_regular(layer.path)) {
@@ -142,19 +125,19 @@ Examination SettingsSetup::examine(const std::string& store) const {
 }
 
 void SettingsSetup::describe_hooks(const std::vector<InstalledHook>& hooks, Examination& found) const {
-  Strings files;
+  Strings names;
   Strings projects;
   bool apply_everywhere = false;
   for (const auto& hook : hooks) {
-    add_unique(files, hook.layer->name());
+    add_unique(names, hook.layer->name());
     add_unique(projects, parent_of(parent_of(hook.layer->path)));
     apply_everywhere |= !hook.layer->of_project;
   }
   found.recording.push_back(
-      {Status::ok, format("{} in {}{}", counted(hooks.size(), "hook"), join(files, " and "),
+      {Status::ok, format("{} in {}{}", counted(hooks.size(), "hook"), join(names, " and "),
                           HookOptions::of(hooks.front().handler.words).described())});
 
-  const auto install = format("run `cmdwake install {}`", m_files.agent);
+  const auto install = format("run `cmdwake install {}`", files.agent);
   if (!apply_everywhere) {
     found.only_within = std::move(projects);
     add_unique(found.only_within, project_here());

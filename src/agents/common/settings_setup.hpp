@@ -21,22 +21,10 @@ struct HookEvent {
 // The set-up of an agent whose hooks are merged into a settings file.
 class SettingsSetup : public Setup {
 public:
-  struct Files {
-    std::string_view agent;
-    std::string (*user_folder)();
-    std::string_view project_folder; // within the project
-    std::string_view name;           // in either folder
-    std::string_view managed;
-  };
-
-  explicit SettingsSetup(const Files& files) : m_files(files) {}
-
-  std::string file(Scope scope) const override;
-  Strings installed_command(Scope scope) const override;
+  using Setup::Setup;
   FileEdit install(Scope scope, const std::string& command) const override;
   FileEdit uninstall(Scope scope) const override;
   std::string managed_snippet(const std::string& command) const override;
-  std::string_view managed_file() const override { return m_files.managed; }
   Examination examine(const std::string& store) const override;
 
 protected:
@@ -53,8 +41,6 @@ protected:
                               Checks& checks) const = 0;
   virtual Checks exposure(const Layers& layers) const = 0;
   virtual std::vector<SetVariable> hook_variables(const Layers& /*layers*/) const { return {}; }
-  // The folder whose project hooks the agent runs when it is started here.
-  virtual std::string project_root() const { return project_here(); }
 
   // The agent's settings folder within `folder`. Empty if that is the user's own, as in the home folder.
   std::string settings_folder_in(std::string_view folder) const;
@@ -65,8 +51,6 @@ protected:
 private:
   std::vector<HookEntry> entries_for(const std::string& command, std::optional<Scope> scope) const;
   void describe_hooks(const std::vector<InstalledHook>& hooks, Examination& found) const;
-
-  Files m_files;
 };
 
 } // namespace cmdwake::agents

@@ -157,6 +157,13 @@ void set_failed(Event& event, std::string_view message) {
   }
 }
 
+std::string_view required_tool(Json name) {
+  if (name.text().empty()) {
+    throw BadRecord{"a hook payload's \"tool_name\" is missing or is not text"};
+  }
+  return name.text();
+}
+
 std::string_view last_line_of(std::string_view text) {
   return text.substr(text.rfind('\n') + 1);
 }

@@ -38,6 +38,8 @@ void describe_tool(Event& event, const ToolTable& table, std::string_view tool, 
 void describe_any_tool(Event& event, const ToolTable& table, std::string_view tool, Json input);
 void describe_shell_command(Event& event, std::string command);
 
+// The name of the tool in a hook's payload. Throws BadRecord if there is none.
+std::string_view required_tool(Json name);
 // For a script, or for the words of a command with or without a shell in front. Throws BadRecord for anything
 // else.
 std::string command_of(Json script_or_words);

@@ -13,7 +13,7 @@ std::optional<Version> ask_version(std::string_view program) {
   if (path.empty()) {
     return std::nullopt;
   }
-  const auto output = run_process({{path, "--version"}, current_environment(), "", 10s}).value_or("");
+  const auto output = run_to_end({{path, "--version"}, current_environment(), "", 10s}).output;
   const auto first_digit = std::min(output.find_first_of("0123456789"), output.size());
   const auto parts = split(std::string_view{output}.substr(first_digit), '.');
   if (parts.size() < 3) {

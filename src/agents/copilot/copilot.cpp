@@ -5,7 +5,6 @@
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
-#include "cmdwake/util/process.hpp"
 
 namespace cmdwake::agents::copilot {
 namespace {
@@ -23,11 +22,7 @@ constexpr Agent::Traits k_facts{
 
 class Copilot : public Agent {
 public:
-  Copilot() : Agent(k_facts) {}
-
-  void add_formats(sources::Formats& formats) const override {
-    formats.records.insert(formats.records.end(), {k_events, k_hooks});
-  }
+  Copilot() : Agent(k_facts, copilot::setup(), {.records = {k_events, k_hooks}}) {}
 
   Strings log_folders() const override { return {folder() + "/session-state"}; }
 
@@ -44,18 +39,16 @@ public:
     return {format("{}/session-state/{}/events.jsonl", folder(), base_name(session.session))};
   }
 
-  void add_paths(AgentPaths& paths) const override {
-    paths.credentials.emplace_back("/.copilot/config.json");
-    paths.settings.insert(paths.settings.end(),
-                          {"/.copilot/hooks/cmdwake.json", "/.github/hooks/cmdwake.json",
-                           "/.copilot/settings.json", "/.github/copilot/settings.json",
-                           "/.github/copilot/settings.local.json"});
-    paths.managed_folders.emplace_back("/etc/github-copilot");
-    paths.start_up.insert(paths.start_up.end(), {"/.copilot/hooks/", "/.github/hooks/"});
-    paths.unchecked_starts.emplace_back("copilot --allow-all");
-    paths.log_folders.insert(paths.log_folders.end(), {"/.copilot", "/.copilot/session-state"});
-    paths.scratch.insert(paths.scratch.end(),
-                         {"/.copilot/session-state/*/plan.md", "/.copilot/session-state/*/files/*"});
+  AgentPaths paths() const override {
+    return {.credentials = {"/.copilot/config.json"},
+            .settings = {"/.copilot/hooks/cmdwake.json", "/.github/hooks/cmdwake.json",
+                         "/.copilot/settings.json", "/.github/copilot/settings.json",
+                         "/.github/copilot/settings.local.json"},
+            .managed_folders = {"/etc/github-copilot"},
+            .log_folders = {"/.copilot", "/.copilot/session-state"},
+            .scratch = {"/.copilot/session-state/*/plan.md", "/.copilot/session-state/*/files/*"},
+            .start_up = {"/.copilot/hooks/", "/.github/hooks/"},
+            .unchecked_starts = {"copilot --allow-all"}};
   }
 
   // It reads its own form from a camelCase hook, and Claude Code's from a PascalCase one.
@@ -68,8 +61,7 @@ public:
         .finish();
   }
 
-  const Setup& setup() const override { return copilot::setup(); }
-  bool is_present() const override { return is_folder(folder()) || !find_program(k_id).empty(); }
+  bool is_present() const override { return is_folder(folder()) || Agent::is_present(); }
 };
 
 } // namespace

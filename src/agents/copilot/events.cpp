@@ -142,7 +142,7 @@ private:
     } else if (type == "system.notification" && data["kind"]["exitCode"]) {
       end_background(data["kind"]["shellId"].text(), {.exit_code = data["kind"]["exitCode"].integer()});
     } else if (type == "session.shutdown") {
-      emit_session_end(id);
+      emit_turn_end(true, id);
     } else if (type == "abort") {
       read_abort(id);
     } else if (type == "assistant.message" && data["toolRequests"].size() == 0) {

@@ -50,11 +50,7 @@ public:
     } else if (name == "SessionStart") {
       emit_marker(EventKind::session_started);
     } else if (listed(name, "Stop SessionEnd") && m_subagent.empty()) {
-      if (name == "Stop") {
-        emit_marker(EventKind::turn_ended);
-      } else {
-        emit_session_end();
-      }
+      emit_turn_end(name == "SessionEnd");
       catch_up_later(payload.any({"transcript_path", "transcriptPath"}).text());
     } else if (!contains(lower(name), "permission")) { // those are about a call that PreToolUse reported
       m_context.pass_over(payload);
@@ -63,10 +59,7 @@ public:
 
 private:
   Event call_event(EventKind kind, Json payload) const {
-    const auto tool = payload.any({"tool_name", "toolName"}).text();
-    if (tool.empty()) {
-      throw BadRecord{"a hook payload's \"tool_name\" is missing or is not text"};
-    }
+    const auto tool = required_tool(payload.any({"tool_name", "toolName"}));
     auto event = blank(kind);
     describe_call(event, tool, payload.any({"tool_input", "toolArgs"}));
     return event;

@@ -14,14 +14,6 @@ constexpr std::string_view k_managed = "/etc/github-copilot/policy.d/cmdwake.jso
 constexpr std::string_view k_hook_events =
     "SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure Stop SessionEnd";
 
-std::string user_hooks() {
-  return folder() + "/hooks/cmdwake.json";
-}
-
-std::string project_hooks() {
-  return project_here() + "/.github/hooks/cmdwake.json";
-}
-
 // It reads a project's settings for Claude Code too, but not the user's.
 Strings settings_files() {
   Strings paths{folder() + "/settings.json", folder() + "/config.json"};
@@ -38,7 +30,9 @@ Strings settings_files() {
 
 class CopilotSetup : public OwnFileSetup {
 public:
-  CopilotSetup() : OwnFileSetup({k_id, user_hooks, project_hooks, k_managed}) {}
+  CopilotSetup()
+      : OwnFileSetup(
+            {k_id, folder, "hooks/cmdwake.json", project_here, ".github/hooks/cmdwake.json", k_managed}) {}
 
   std::string step_after_install(Scope scope) const override {
     return scope == Scope::project ? "Copilot CLI runs a project's hooks only once you trust its folder."
@@ -48,18 +42,13 @@ public:
 private:
   std::string what_it_installs() const override { return counted(split(k_hook_events, ' ').size(), "hook"); }
 
-  std::string text_with(const std::string& command) const override {
+  std::string managed_snippet(const std::string& command) const override {
     Strings lists;
     for (const auto event : split(k_hook_events, ' ')) {
       lists.push_back(format(R"(    "{}": [{{"type": "command", "bash": {}, "timeoutSec": 10}}])", event,
                              json_string(never_failing(command))));
     }
     return format("{{\n  \"version\": 1,\n  \"hooks\": {{\n{}\n  }}\n}}\n", join(lists, ",\n"));
-  }
-
-  // A file with a comment does not parse, for us as for the client.
-  Strings command_in(std::string_view text) const override {
-    return our_first_command(JsonDocument{text}.root());
   }
 
   void check_file(const SavedFile& file, Checks& checks) const override {
@@ -76,9 +65,7 @@ private:
     }
     for (const auto& path : settings_files()) {
       if (read_settings(path).root()["disableAllHooks"].is_true()) {
-        checks.push_back({Status::broken,
-                          format("disableAllHooks in {} switches the hooks off", abbreviate_home(path)),
-                          "remove that setting"});
+        checks.push_back(switched_off_by("disableAllHooks", abbreviate_home(path)));
       }
     }
     if (installed_command(Scope::user).empty()) {

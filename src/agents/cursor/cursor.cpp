@@ -34,14 +34,6 @@ std::string folder() {
   return resolve_path(folder_from("HOME", "."), ".cursor");
 }
 
-std::string user_hooks() {
-  return folder() + "/hooks.json";
-}
-
-std::string project_hooks() {
-  return project_here() + "/.cursor/hooks.json";
-}
-
 std::string with_dashes(std::string_view name) {
   std::string dashed;
   for (const char c : name) {
@@ -57,7 +49,7 @@ std::string with_dashes(std::string_view name) {
 // A project's folder is named "home-dev-site" for /home/dev/site. A dash may stand for any punctuation, so
 // only a folder that exists here can be found.
 std::string find_dashed(const std::string& parent, std::string_view dashed) {
-  for (const auto& path : entries_of(parent).value_or(Strings{})) {
+  for (const auto& path : entries_of(parent)) {
     const auto name = with_dashes(base_name(path));
     if (name == dashed && is_folder(path)) {
       return path;
@@ -73,15 +65,15 @@ std::string find_dashed(const std::string& parent, std::string_view dashed) {
 
 class CursorSetup : public SharedFileSetup {
 public:
-  CursorSetup() : SharedFileSetup({k_id, user_hooks, project_hooks, k_managed}) {}
+  CursorSetup()
+      : SharedFileSetup({k_id, folder, "hooks.json", project_here, ".cursor/hooks.json", k_managed}) {}
 
 private:
   // beforeShellExecution is the only one that tells of the sandbox, and the only one at which the guard can
   // ask.
   std::string_view events() const override {
     return "sessionStart beforeSubmitPrompt preToolUse beforeShellExecution postToolUse postToolUseFailure "
-           "stop "
-           "sessionEnd";
+           "stop sessionEnd";
   }
 
   std::string entry_for(const std::string& command) const override {
@@ -116,11 +108,8 @@ private:
 
 class Cursor : public Agent {
 public:
-  Cursor() : Agent(k_facts) {}
-
-  void add_formats(sources::Formats& formats) const override {
-    formats.records.insert(formats.records.end(), {k_hooks, k_stream, k_transcript});
-  }
+  explicit Cursor(const Setup& its_setup)
+      : Agent(k_facts, its_setup, {.records = {k_hooks, k_stream, k_transcript}}) {}
 
   Strings log_folders() const override { return {folder() + "/projects"}; }
 
@@ -134,21 +123,15 @@ public:
     return project.empty() ? "" : find_dashed("/", project);
   }
 
-  Strings logs_of(const sources::SessionFile& session, const Deadline& /*deadline*/) const override {
-    return {session.path};
-  }
-
-  void add_paths(AgentPaths& paths) const override {
-    paths.credentials.insert(paths.credentials.end(),
-                             {"/.config/cursor/auth.json", "/Cursor/User/globalStorage/state.vscdb"});
-    paths.settings.emplace_back("/.cursor/hooks.json");
-    paths.managed_folders.emplace_back("/etc/cursor");
-    paths.start_up.insert(paths.start_up.end(),
-                          {"/.cursor/cli-config.json", "/.cursor/cli.json", "/.cursor/permissions.json",
-                           "/.cursor/sandbox.json", "/.cursor/hooks/"});
-    paths.unchecked_starts.insert(paths.unchecked_starts.end(), {"cursor-agent -f", "cursor-agent --force"});
-    paths.log_folders.emplace_back("/.cursor/projects");
-    paths.scratch.emplace_back("/.cursor/plans/*");
+  AgentPaths paths() const override {
+    return {.credentials = {"/.config/cursor/auth.json", "/Cursor/User/globalStorage/state.vscdb"},
+            .settings = {"/.cursor/hooks.json"},
+            .managed_folders = {"/etc/cursor"},
+            .log_folders = {"/.cursor/projects"},
+            .scratch = {"/.cursor/plans/*"},
+            .start_up = {"/.cursor/cli-config.json", "/.cursor/cli.json", "/.cursor/permissions.json",
+                         "/.cursor/sandbox.json", "/.cursor/hooks/"},
+            .unchecked_starts = {"cursor-agent -f", "cursor-agent --force"}};
   }
 
   // It asks only at beforeShellExecution. A hook in Claude Code's settings gets only preToolUse, and there a
@@ -166,22 +149,19 @@ public:
         .finish();
   }
 
-  const Setup& setup() const override { return m_setup; }
-
   bool is_present() const override {
-    return is_folder(folder()) || !find_program(k_id).empty() || !find_program("cursor-agent").empty();
+    return is_folder(folder()) || Agent::is_present() || !find_program("cursor-agent").empty();
   }
 
 private:
-  bool has_guard(Scope scope) const { return HookOptions::of(setup().installed_command(scope)).guard; }
-
-  CursorSetup m_setup;
+  bool has_guard(Scope scope) const { return HookOptions::of(setup.installed_command(scope)).guard; }
 };
 
 } // namespace
 
 const Agent& agent() {
-  static const Cursor k_agent;
+  static const CursorSetup k_setup;
+  static const Cursor k_agent{k_setup};
   return k_agent;
 }
 

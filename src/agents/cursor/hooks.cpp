@@ -36,11 +36,7 @@ public:
     } else if (name == "sessionStart") {
       emit_marker(EventKind::session_started, m_session);
     } else if (listed(name, "stop sessionEnd")) {
-      if (name == "stop") {
-        emit_marker(EventKind::turn_ended);
-      } else {
-        emit_session_end();
-      }
+      emit_turn_end(name == "sessionEnd");
       if (m_turn.empty()) {
         catch_up_later(payload["transcript_path"].text());
       }
@@ -53,10 +49,7 @@ public:
 
 private:
   void read_tool_use(std::string_view name, Json payload) {
-    const auto tool = payload["tool_name"].text();
-    if (tool.empty()) {
-      throw BadRecord{"a hook payload's \"tool_name\" is missing or is not text"};
-    }
+    const auto tool = required_tool(payload["tool_name"]);
     auto event = blank(name == "preToolUse" ? EventKind::call_started : EventKind::call_ended);
     describe_call(event, tool, payload["tool_input"]);
     event.duration_ms = payload["duration"].integer();

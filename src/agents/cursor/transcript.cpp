@@ -71,9 +71,7 @@ public:
     }
   }
 
-  void finish() override {
-    std::ranges::move(std::exchange(m_undated, {}), std::back_inserter(m_context.events));
-  }
+  void finish() override { append(m_context.events, std::exchange(m_undated, {})); }
 
   // Its ids count from the start of the file.
   bool at_rest() const override { return false; }

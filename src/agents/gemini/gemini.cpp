@@ -5,7 +5,6 @@
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
-#include "cmdwake/util/process.hpp"
 
 namespace cmdwake::agents::gemini {
 namespace {
@@ -27,8 +26,8 @@ constexpr Agent::Traits k_facts{
 Strings find_sessions(const std::string& session, const Deadline& deadline) {
   const auto ending = format("-{}.json", session.substr(0, 8));
   Strings found;
-  for (const auto& project : entries_of(folder() + "/tmp").value_or(Strings{})) {
-    for (auto& path : entries_of(project + "/chats").value_or(Strings{})) {
+  for (const auto& project : entries_of(folder() + "/tmp")) {
+    for (auto& path : entries_of(project + "/chats")) {
       if (path.ends_with(ending) || path.ends_with(ending + "l")) {
         found.push_back(std::move(path));
       }
@@ -42,11 +41,7 @@ Strings find_sessions(const std::string& session, const Deadline& deadline) {
 
 class Gemini : public Agent {
 public:
-  Gemini() : Agent(k_facts) {}
-
-  void add_formats(sources::Formats& formats) const override {
-    formats.records.insert(formats.records.end(), {k_chat, k_stream, k_hooks});
-  }
+  Gemini() : Agent(k_facts, gemini::setup(), {.records = {k_chat, k_stream, k_hooks}}) {}
 
   // The sandbox of macOS keeps it out of its own folder.
   Strings log_folders() const override {
@@ -80,21 +75,19 @@ public:
     auto paths = session.path.empty() ? find_sessions(session.session, deadline) : Strings{session.path};
     if (!paths.empty()) {
       const auto subagents = format("{}/{}", parent_of(paths.front()), base_name(session.session));
-      std::ranges::move(entries_of(subagents).value_or(Strings{}), std::back_inserter(paths));
+      append(paths, entries_of(subagents));
     }
     return paths;
   }
 
-  void add_paths(AgentPaths& paths) const override {
-    paths.credentials.insert(paths.credentials.end(),
-                             {"/.gemini/oauth_creds.json", "/.gemini/mcp-oauth-tokens.json"});
-    paths.settings.insert(paths.settings.end(), {"/.gemini/settings.json", "/.gemini/trustedFolders.json"});
-    paths.managed_folders.insert(paths.managed_folders.end(),
-                                 {"/etc/gemini-cli", "/Application Support/GeminiCli"});
-    paths.start_up.insert(paths.start_up.end(), {"/.gemini/extensions/", "/.gemini/policies/"});
-    paths.unchecked_starts.emplace_back("gemini -y");
-    paths.log_folders.insert(paths.log_folders.end(), {"/.gemini", "/.gemini/tmp"});
-    paths.scratch.insert(paths.scratch.end(), {"/.gemini/tmp/*/plans/*", "/.gemini/tmp/*/memory*"});
+  AgentPaths paths() const override {
+    return {.credentials = {"/.gemini/oauth_creds.json", "/.gemini/mcp-oauth-tokens.json"},
+            .settings = {"/.gemini/settings.json", "/.gemini/trustedFolders.json"},
+            .managed_folders = {"/etc/gemini-cli", "/Application Support/GeminiCli"},
+            .log_folders = {"/.gemini", "/.gemini/tmp"},
+            .scratch = {"/.gemini/tmp/*/plans/*", "/.gemini/tmp/*/memory*"},
+            .start_up = {"/.gemini/extensions/", "/.gemini/policies/"},
+            .unchecked_starts = {"gemini -y"}};
   }
 
   // A question would hang a headless run, and no payload says whether a run is one.
@@ -105,8 +98,7 @@ public:
         .finish();
   }
 
-  const Setup& setup() const override { return gemini::setup(); }
-  bool is_present() const override { return is_folder(folder()) || !find_program(k_id).empty(); }
+  bool is_present() const override { return is_folder(folder()) || Agent::is_present(); }
 };
 
 } // namespace

@@ -26,22 +26,16 @@ public:
       emit_marker(EventKind::session_started);
     } else if (name == "Notification" && payload["notification_type"].text() == "ToolPermission") {
       read_request(payload["details"]);
-    } else if (name == "AfterAgent") {
-      emit_marker(EventKind::turn_ended);
-      catch_up_later(payload["transcript_path"].text());
-    } else if (name == "SessionEnd") {
-      emit_session_end();
+    } else if (listed(name, "AfterAgent SessionEnd")) {
+      emit_turn_end(name == "SessionEnd");
       catch_up_later(payload["transcript_path"].text());
     }
   }
 
 private:
   Event call_event(EventKind kind, const HookPayload& payload) const {
-    if (payload.tool().text().empty()) {
-      throw BadRecord{"a hook payload's \"tool_name\" is missing or is not text"};
-    }
     auto event = blank(kind);
-    describe_call(event, payload.tool().text(), payload.input());
+    describe_call(event, required_tool(payload.tool()), payload.input());
     return event;
   }
 

@@ -15,26 +15,17 @@ constexpr std::string_view k_managed = "/Library/Application Support/GeminiCli/s
 constexpr std::string_view k_managed = "/etc/gemini-cli/settings.json";
 #endif
 
-std::string user_settings() {
-  return folder() + "/settings.json";
-}
-
-// It reads those of the folder in which it is started.
-std::string project_settings() {
-  return current_folder() + "/.gemini/settings.json";
-}
-
 std::string path_from(const char* variable, std::string_view usual) {
   const auto path = environment(variable);
   return path.empty() ? std::string{usual} : path;
 }
 
-Layers read_layers() {
+Layers read_layers(const Setup& setup) {
   const auto managed = path_from("GEMINI_CLI_SYSTEM_SETTINGS_PATH", k_managed);
   const auto defaults =
       path_from("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", format("{}/system-defaults.json", parent_of(managed)));
   Layers layers;
-  for (const auto& path : {managed, project_settings(), user_settings(), defaults}) {
+  for (const auto& path : {managed, setup.file(Scope::project), setup.file(Scope::user), defaults}) {
     layers.files.push_back({.path = path, .document = read_settings(path)});
   }
   return layers;
@@ -72,7 +63,9 @@ Trust trust_here(const Layers& layers) {
 
 class GeminiSetup : public SharedFileSetup {
 public:
-  GeminiSetup() : SharedFileSetup({k_id, user_settings, project_settings, k_managed}) {}
+  GeminiSetup()
+      : SharedFileSetup({k_id, folder, "settings.json", current_folder, ".gemini/settings.json", k_managed}) {
+  }
 
 private:
   std::string_view events() const override {
@@ -92,12 +85,10 @@ private:
   }
 
   void check_switches(Checks& checks) const override {
-    const auto layers = read_layers();
+    const auto layers = read_layers(*this);
     if (const auto enabled = layers.value({"hooksConfig", "enabled"}); enabled && !enabled.is_true()) {
-      checks.push_back({Status::broken,
-                        format("hooksConfig.enabled in {} switches the hooks off",
-                               layers.setting({"hooksConfig", "enabled"})->name()),
-                        "remove that setting"});
+      checks.push_back(
+          switched_off_by("hooksConfig.enabled", layers.setting({"hooksConfig", "enabled"})->name()));
     }
     for (const auto& layer : layers.files) {
       const auto disabled = layer.root()["hooksConfig"]["disabled"].texts();
@@ -120,7 +111,7 @@ private:
   }
 
   Checks exposure() const override {
-    const auto layers = read_layers();
+    const auto layers = read_layers(*this);
     const auto setting = layers.value({"tools", "sandbox"});
     const auto variable = environment("GEMINI_SANDBOX");
     const bool is_set = setting.is_true() || !setting.text().empty() || setting["enabled"].is_true();
@@ -133,7 +124,7 @@ private:
       return {{Status::ok, "its tools run in a sandbox"}};
     }
     return {{Status::warning, "no sandbox is set, so its commands run with all your rights",
-             "set security.toolSandboxing to true in " + abbreviate_home(user_settings())}};
+             "set security.toolSandboxing to true in " + abbreviate_home(file(Scope::user))}};
   }
 };
 

@@ -146,7 +146,7 @@ void PartReader::read_start(Json part, std::string_view description) {
   if (call_id_of(part).empty() || tool.empty()) {
     throw BadRecord{"a call of opencode lacks its id or its tool"};
   }
-  set_time(checked_time(times_of(part).any({"start", "ran", "created"}).integer()));
+  set_time(checked_time(times_of(part).any({"start", "ran", "created"}).amount()));
   auto start = blank(EventKind::call_started);
   start.call = call_id_of(part);
   describe_call(start, tool, part["state"]["input"]);
@@ -162,7 +162,7 @@ void PartReader::read_end(Json part) {
     return;
   }
   const auto started = times_of(part).any({"start", "ran", "created"}).integer();
-  const auto ended = times_of(part).any({"end", "completed"}).integer();
+  const auto ended = times_of(part).any({"end", "completed"}).amount();
   set_time(checked_time(ended));
   auto end = end_of(call_id_of(part));
   if (traits_of(m_route).from_hook) { // what ran, after any rewriting

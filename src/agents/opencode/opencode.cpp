@@ -5,7 +5,6 @@
 #include "cmdwake/util/folder.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
-#include "cmdwake/util/process.hpp"
 
 namespace cmdwake::agents::opencode {
 namespace {
@@ -42,23 +41,13 @@ bool is_session_file(std::string_view path) {
          base_name(parent_of(parent_of(path))) == "session";
 }
 
-Strings sorted_entries_of(const std::string& folder) {
-  auto paths = entries_of(folder).value_or(Strings{});
-  std::ranges::sort(paths);
-  return paths;
-}
-
 std::string_view id_in_name(std::string_view path) {
   return before(base_name(path), ".json");
 }
 
 class Opencode : public Agent {
 public:
-  Opencode() : Agent(k_facts) {}
-
-  void add_formats(sources::Formats& formats) const override {
-    formats.records.insert(formats.records.end(), {k_saved, k_stream, k_plugin});
-  }
+  Opencode() : Agent(k_facts, opencode::setup(), {.records = {k_saved, k_stream, k_plugin}}) {}
 
   Strings log_folders() const override {
     const auto database = chosen_database();
@@ -92,43 +81,37 @@ public:
       return rest;
     }
     const auto storage = resolve_path(path, "../../..");
-    for (const auto& message : sorted_entries_of(format("{}/message/{}", storage, id_in_name(path)))) {
+    for (const auto& message : entries_of(format("{}/message/{}", storage, id_in_name(path)))) {
       rest.push_back(message);
-      std::ranges::move(sorted_entries_of(format("{}/part/{}", storage, id_in_name(message))),
+      std::ranges::move(entries_of(format("{}/part/{}", storage, id_in_name(message))),
                         std::back_inserter(rest));
     }
     return rest;
   }
 
   Strings logs_of(const sources::SessionFile& /*session*/, const Deadline& /*deadline*/) const override {
-    auto paths = sorted_entries_of(data_folder());
+    auto paths = entries_of(data_folder());
     std::erase_if(paths, [](const std::string& path) { return !is_database_name(path); });
     add_unique(paths, chosen_database());
     return paths;
   }
 
-  void add_paths(AgentPaths& paths) const override {
-    paths.credentials.insert(paths.credentials.end(),
-                             {"/opencode/auth.json", "/opencode/mcp-auth.json", "/opencode/opencode.db"});
-    paths.settings.insert(paths.settings.end(),
-                          {"/opencode/plugins/cmdwake.js", "/.opencode/plugins/cmdwake.js"});
-    paths.managed_folders.insert(paths.managed_folders.end(),
-                                 {"/etc/opencode", "/Application Support/opencode"});
-    paths.start_up.insert(paths.start_up.end(),
-                          {"/opencode.json", "/opencode.jsonc", "/.opencode/plugin/", "/.opencode/plugins/",
-                           "/.config/opencode/plugin/", "/.config/opencode/plugins/"});
-    paths.unchecked_starts.emplace_back("opencode --auto");
-    paths.log_folders.emplace_back("/.local/share/opencode");
+  AgentPaths paths() const override {
+    return {.credentials = {"/opencode/auth.json", "/opencode/mcp-auth.json", "/opencode/opencode.db"},
+            .settings = {"/opencode/plugins/cmdwake.js", "/.opencode/plugins/cmdwake.js"},
+            .managed_folders = {"/etc/opencode", "/Application Support/opencode"},
+            .log_folders = {"/.local/share/opencode"},
+            .start_up = {"/opencode.json", "/opencode.jsonc", "/.opencode/plugin/", "/.opencode/plugins/",
+                         "/.config/opencode/plugin/", "/.config/opencode/plugins/"},
+            .unchecked_starts = {"opencode --auto"}};
   }
 
   std::optional<std::string> guard_reply(const Event& /*start*/, std::string_view doubt) const override {
     return plugin_objection(doubt);
   }
 
-  const Setup& setup() const override { return opencode::setup(); }
-
   bool is_present() const override {
-    return is_folder(settings_folder()) || is_folder(data_folder()) || !find_program(k_id).empty();
+    return is_folder(settings_folder()) || is_folder(data_folder()) || Agent::is_present();
   }
 };
 

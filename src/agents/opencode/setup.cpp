@@ -13,14 +13,6 @@ namespace {
 
 using Status = Check::Status;
 
-std::string user_plugin() {
-  return settings_folder() + "/plugins/cmdwake.js";
-}
-
-std::string project_plugin() {
-  return project_here() + "/.opencode/plugins/cmdwake.js";
-}
-
 // Weakest first. The documents must outlive what is read from them.
 std::vector<JsonDocument> read_documents() {
   std::vector<JsonDocument> documents;
@@ -79,7 +71,8 @@ std::string_view effect_on_commands(const std::vector<JsonDocument>& documents) 
 class OpencodeSetup : public PluginSetup {
 public:
   OpencodeSetup()
-      : PluginSetup({k_id, user_plugin, project_plugin, "~/.config/opencode/plugins/cmdwake.js"}) {}
+      : PluginSetup({k_id, settings_folder, "plugins/cmdwake.js", project_here,
+                     ".opencode/plugins/cmdwake.js", "~/.config/opencode/plugins/cmdwake.js"}) {}
 
 private:
   void check_switches(Checks& checks) const override {

@@ -23,17 +23,11 @@ std::string folder() {
   return expand_home(folder_from("PI_CODING_AGENT_DIR", ".pi/agent"));
 }
 
-std::string user_extension() {
-  return folder() + "/extensions/cmdwake.js";
-}
-
-std::string project_extension() {
-  return current_folder() + "/.pi/extensions/cmdwake.js";
-}
-
 class PiSetup : public PluginSetup {
 public:
-  PiSetup() : PluginSetup({k_id, user_extension, project_extension, "~/.pi/agent/extensions/cmdwake.js"}) {}
+  PiSetup()
+      : PluginSetup({k_id, folder, "extensions/cmdwake.js", current_folder, ".pi/extensions/cmdwake.js",
+                     "~/.pi/agent/extensions/cmdwake.js"}) {}
 
   std::string step_after_install(Scope scope) const override {
     return scope == Scope::project ? "pi loads a project's extensions only once you trust the project." : "";
@@ -66,11 +60,7 @@ private:
 
 class Pi : public Agent {
 public:
-  Pi() : Agent(k_facts) {}
-
-  void add_formats(sources::Formats& formats) const override {
-    formats.records.insert(formats.records.end(), {k_session, k_plugin});
-  }
+  explicit Pi(const Setup& its_setup) : Agent(k_facts, its_setup, {.records = {k_session, k_plugin}}) {}
 
   Strings log_folders() const override {
     Strings folders{folder() + "/sessions"};
@@ -82,40 +72,30 @@ public:
     return folders;
   }
 
-  // A stream has all that the file has, so there is no need to search for that.
-  Strings logs_of(const sources::SessionFile& session, const Deadline& /*deadline*/) const override {
-    return {session.path};
-  }
-
-  void add_paths(AgentPaths& paths) const override {
-    paths.credentials.emplace_back("/.pi/agent/auth.json");
-    paths.settings.insert(paths.settings.end(),
-                          {"/.pi/agent/extensions/cmdwake.js", "/.pi/extensions/cmdwake.js",
-                           "/.pi/agent/settings.json", "/.pi/settings.json"});
-    paths.start_up.insert(paths.start_up.end(), {"/.pi/agent/extensions/", "/.pi/extensions/"});
-    paths.log_folders.insert(paths.log_folders.end(), {"/.pi", "/.pi/agent", "/.pi/agent/sessions"});
+  AgentPaths paths() const override {
+    return {.credentials = {"/.pi/agent/auth.json"},
+            .settings = {"/.pi/agent/extensions/cmdwake.js", "/.pi/extensions/cmdwake.js",
+                         "/.pi/agent/settings.json", "/.pi/settings.json"},
+            .log_folders = {"/.pi", "/.pi/agent", "/.pi/agent/sessions"},
+            .start_up = {"/.pi/agent/extensions/", "/.pi/extensions/"}};
   }
 
   std::optional<std::string> guard_reply(const Event& /*start*/, std::string_view doubt) const override {
     return plugin_objection(doubt);
   }
 
-  const Setup& setup() const override { return m_setup; }
-
   // Debian's /usr/bin/pi is another program, which prints digits.
   bool is_present() const override {
     const auto program = find_program(k_id);
     return is_folder(folder()) || (!program.empty() && real_path(program) != "/usr/bin/pi");
   }
-
-private:
-  PiSetup m_setup;
 };
 
 } // namespace
 
 const Agent& agent() {
-  static const Pi k_agent;
+  static const PiSetup k_setup;
+  static const Pi k_agent{k_setup};
   return k_agent;
 }
 

@@ -30,11 +30,7 @@ public:
     } else if (type == "session_start") {
       emit_marker(EventKind::session_started);
     } else if (listed(type, "agent_end agent_settled session_shutdown")) {
-      if (type == "session_shutdown") {
-        emit_session_end();
-      } else {
-        emit_marker(EventKind::turn_ended);
-      }
+      emit_turn_end(type == "session_shutdown");
       catch_up_later(context.any({"session_file", "sessionFile"}).text());
     }
   }

@@ -91,8 +91,8 @@ private:
 
   // An answer has the time at which it was asked for.
   static std::optional<Time> time_when_written(Json message) {
-    const auto time = message["timestamp"].integer();
-    const auto wait = message["role"].text() == "assistant" ? message["durationMs"].integer().value_or(0) : 0;
+    const auto time = message["timestamp"].amount();
+    const auto wait = message["role"].text() == "assistant" ? message["durationMs"].amount().value_or(0) : 0;
     return time ? checked_time(*time + wait) : std::nullopt;
   }
 
