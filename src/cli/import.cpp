@@ -3,7 +3,7 @@
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/cli/workspace.hpp"
 #include "cmdwake/record/importer.hpp"
-#include "cmdwake/render/packages.hpp"
+#include "cmdwake/render/phrases.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 

@@ -3,7 +3,6 @@
 
 #include "cmdwake/cli/filters.hpp"
 #include "cmdwake/cli/messages.hpp"
-#include "cmdwake/render/packages.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"

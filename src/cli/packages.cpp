@@ -6,6 +6,7 @@
 #include "cmdwake/cli/workspace.hpp"
 #include "cmdwake/packages/lookalike.hpp"
 #include "cmdwake/render/markdown_views.hpp"
+#include "cmdwake/render/phrases.hpp"
 #include "cmdwake/report/installs.hpp"
 #include "cmdwake/util/format.hpp"
 

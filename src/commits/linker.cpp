@@ -184,16 +184,17 @@ private:
   // Only a commit for which a write waits needs its files.
   std::set<std::string> load_changes(std::span<const Boundary> boundaries) {
     std::set<std::string> hashes;
+    if (m_catalog == nullptr) {
+      return hashes;
+    }
     for (const auto& boundary : boundaries) {
       const auto time = boundary.position.time;
-      if (m_catalog != nullptr && boundary.source != Boundary::Source::output &&
+      if (boundary.source != Boundary::Source::output &&
           m_writes.has_any(m_place, time - wait_for(boundary), time + 1s)) {
         hashes.insert(boundary.move.to);
       }
     }
-    if (!hashes.empty()) {
-      m_catalog->load_changes({hashes.begin(), hashes.end()});
-    }
+    m_catalog->load_changes({hashes.begin(), hashes.end()});
     return hashes;
   }
 

@@ -155,7 +155,7 @@ void print_markdown(Terminal& out, std::span<const report::SessionSummary> sessi
   }
   print_markdown_table(out, rows);
   for (const auto& [reason, labels] : report::partial_sessions(sessions)) {
-    out.line("\nNote: " + markdown_prose(partly_recorded(one_line(first_few(labels)), reason)));
+    out.line("\nNote: " + markdown_prose(partly_recorded(first_few(labels), reason)));
   }
 }
 

@@ -89,32 +89,16 @@ std::vector<Columns::Cell> row_cells(const PackageRow& row) {
   return cells;
 }
 
-Strings call_numbers(const std::vector<Seq>& calls) {
-  Strings numbers;
-  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    numbers.push_back(std::to_string(*call));
-  }
-  return numbers;
-}
-
 // "2 installs SAYING (calls 9, 5)."
 std::string about_installs(const std::vector<Seq>& calls, std::string_view saying) {
   const auto text = format("{} {}", counted(calls.size(), "install"), saying);
   if (calls.empty()) {
     return text + ".";
   }
-  return format("{} ({} {}).", text, calls.size() == 1 ? "call" : "calls", first_few(call_numbers(calls)));
+  return format("{} ({}).", text, calls_text({calls.rbegin(), calls.rend()}, k_few));
 }
 
 } // namespace
-
-std::string first_few(const Strings& items) {
-  constexpr std::size_t k_few = 8;
-  if (items.size() <= k_few) {
-    return join(items, ", ");
-  }
-  return format("{} and {} more", join({items.begin(), items.begin() + k_few}, ", "), items.size() - k_few);
-}
 
 void print_packages(Terminal& out, std::span<const report::PackageGroup> packages, std::string_view margin) {
   Columns columns{package_header()};

@@ -1,5 +1,6 @@
 #include "cmdwake/render/phrases.hpp"
 
+#include "cmdwake/render/printable.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -130,17 +131,25 @@ std::string_view verb_for(git::Change::Kind kind) {
   return "changed";
 }
 
-std::string calls_text(const std::vector<Seq>& calls) {
-  constexpr std::size_t k_max_named = 3;
-  Strings ids;
-  for (std::size_t i = 0; i < std::min(calls.size(), k_max_named); ++i) {
-    ids.push_back(std::to_string(calls[i]));
-  }
-  auto text = format("{} {}", calls.size() == 1 ? "call" : "calls", join(ids, ", "));
-  if (calls.size() > k_max_named) {
-    text += format(" and {} more", calls.size() - k_max_named);
+std::string some_of(const Strings& items, std::size_t count, std::uint64_t total) {
+  const auto shown = std::span{items}.first(std::min(count, items.size()));
+  auto text = one_line(join({shown.begin(), shown.end()}, ", "));
+  if (total > shown.size()) {
+    text += format(" and {} more", total - shown.size());
   }
   return text;
+}
+
+std::string first_few(const Strings& items) {
+  return some_of(items, k_few, items.size());
+}
+
+std::string calls_text(const std::vector<Seq>& calls, std::size_t count) {
+  Strings ids;
+  for (std::size_t i = 0; i < std::min(calls.size(), count); ++i) {
+    ids.push_back(std::to_string(calls[i]));
+  }
+  return format("{} {}", calls.size() == 1 ? "call" : "calls", some_of(ids, count, calls.size()));
 }
 
 bool is_routine(const timeline::Entry& entry) {

@@ -26,16 +26,6 @@ std::span<const Item> foremost(const std::vector<Item>& items, std::size_t count
   return std::span{items}.first(std::min(count, items.size()));
 }
 
-// The first few, and how many more there are.
-std::string some_of(const Strings& items, std::size_t count, std::uint64_t total) {
-  const auto shown = foremost(items, count);
-  auto text = one_line(join({shown.begin(), shown.end()}, ", "));
-  if (total > shown.size()) {
-    text += format(" and {} more", total - shown.size());
-  }
-  return text;
-}
-
 std::string or_unknown(const Strings& values) {
   return values.empty() ? "?" : one_line(join(values, ", "));
 }

@@ -1,5 +1,7 @@
 #include "cmdwake/timeline/walk.hpp"
 
+#include <unordered_set>
+
 namespace cmdwake::timeline {
 namespace {
 

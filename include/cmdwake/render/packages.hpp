@@ -28,7 +28,4 @@ Strings print_cyclonedx(Terminal& out, std::span<const PackageRow> rows);
 // Sentences about what could not be looked at. With `in_full`, also about what was, and "0" where that is so.
 Strings sentences_about(const packages::InventoryCoverage& coverage, bool in_full);
 
-// "a, b, c and 4 more".
-std::string first_few(const Strings& items);
-
 } // namespace cmdwake::render

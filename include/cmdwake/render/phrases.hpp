@@ -33,8 +33,12 @@ std::string fate_of(const Commit& commit);
 // How sure a call's link to its commit is, as a clause.
 std::string_view evidence_text(CommitEvidence evidence);
 std::string_view verb_for(git::Change::Kind kind);
+// "a, b and 3 more": the first `count` of the items, which stand for `total`.
+std::string some_of(const Strings& items, std::size_t count, std::uint64_t total);
+inline constexpr std::size_t k_few = 8;
+std::string first_few(const Strings& items);
 // "call 7", "calls 7, 9, 12 and 3 more".
-std::string calls_text(const std::vector<Seq>& calls);
+std::string calls_text(const std::vector<Seq>& calls, std::size_t count = 3);
 // Reading, searching and the agent's own lists are most calls, and say least about what was done.
 bool is_routine(const timeline::Entry& entry);
 // "looks like requests", "indirect" and so on.
