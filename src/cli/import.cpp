@@ -31,6 +31,13 @@ void note_folders(const record::ImportSummary& summary) {
     note(format("Tied to {}: the sessions in {}.", abbreviate_home(repo),
                 render::first_few({folders.begin(), folders.end()})));
   }
+  if (!summary.mapped_outside_git.empty()) {
+    Strings names;
+    std::ranges::transform(summary.mapped_outside_git, std::back_inserter(names), abbreviate_home);
+    note(format("--map leads to folders that are in no git work tree: {}. Their calls are recorded without "
+                "commits; if there is a repository, import again with its folder as NEW.",
+                render::first_few(names)));
+  }
   if (const auto& absent = summary.absent_folders; !absent.empty()) {
     note(
         format("Not on this machine, and tied to no repository: {}. To find their commits, import again with "

@@ -228,6 +228,8 @@ private:
     }
     if (event.elsewhere && is_folder(event.repo)) {
       m_summary.tied_folders[event.repo].insert(event.cwd);
+    } else if (const auto mapped = m_placer.mapped_folder(event)) {
+      m_summary.mapped_outside_git.insert(*mapped);
     } else if (!is_folder(event.repo.empty() ? event.cwd : event.repo)) {
       m_unplaced.push_back({.session = event.session, .cwd = event.cwd, .repo = event.repo});
     }

@@ -66,25 +66,25 @@ const std::optional<git::WorkTree>& Placer::tree_at(const std::string& folder) {
   return found->second;
 }
 
-// The event keeps the folder that it names, since the paths in its command go with that one.
-bool Placer::place_by_map(Event& event) {
+std::optional<std::string> Placer::mapped_folder(const Event& event) const {
   const auto& folder = event.repo.empty() ? event.cwd : event.repo;
   const auto map = std::ranges::find_if(m_maps, [&](const FolderMap& one) {
     return one.from.empty() ? folder.starts_with('/') : is_within(folder, one.from);
   });
   if (map == m_maps.end()) {
-    return false;
+    return std::nullopt;
   }
-  if (const auto& tree = tree_at(map->to + with_slashes(folder.substr(map->from.size())))) {
-    event.elsewhere = true;
-    event.repo = tree->root();
-  }
-  return true;
+  return map->to + with_slashes(folder.substr(map->from.size()));
 }
 
 void Placer::place(Event& event, bool local) {
   constexpr Duration k_just_now = 10s;
-  if (place_by_map(event)) {
+  // The event keeps the folder that it names, since the paths in its command go with that one.
+  if (const auto folder = mapped_folder(event)) {
+    if (const auto& tree = tree_at(*folder)) {
+      event.elsewhere = true;
+      event.repo = tree->root();
+    }
     return;
   }
   if (event.copied) {

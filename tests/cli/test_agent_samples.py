@@ -145,7 +145,9 @@ def test_a_bare_import_finds_each_agents_own_folder(home):
     for place in [".gemini/tmp/site/tool-outputs", ".copilot/session-state/s/files", ".local/share/opencode/log",
                   ".cursor/projects/x/terminals"]:
         home.write(f"{place}/output.jsonl", stray)
-    assert home.run("import").stderr == ""
+    home.repo("site")  # whether the samples' own folder is on this machine must not matter
+    said = home.run("import", "--map", "/home/dev/site=site").stderr
+    assert said == "Tied to ~/site: the sessions in /home/dev/site.\n"
     agents = column(home.calls("--all"), "agent")
     assert {agent: agents.count(agent) for agent in agents} == {
         "gemini": 2, "copilot": 2, "opencode": 5, "pi": 5, "cursor": 5}

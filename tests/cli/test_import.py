@@ -314,6 +314,11 @@ def test_the_last_tie_counts_and_a_later_import_does_not_ask_for_another(home, c
     assert "--map" not in home.run("import", "logs").stderr
 
 
+def test_a_map_that_leads_to_no_repository_says_where_it_led(home, copied_home):
+    said = home.run("import", "logs", "--map", "/home/ann=logs").stderr
+    assert "no git work tree: ~/logs/blog, ~/logs/site/web" in said and "import again with --map" not in said
+
+
 @pytest.mark.parametrize("text, cause",
                          [("/home/ann", "OLD=NEW"), ("ann=.", "full path"), ("/home/ann=no", "no folder")])
 def test_a_map_that_makes_no_sense(home, copied_home, text, cause):

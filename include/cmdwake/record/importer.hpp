@@ -22,6 +22,7 @@ struct ImportSummary {
   // repository, and by repository those that were tied to one.
   std::set<std::string> absent_folders;
   std::map<std::string, std::set<std::string>> tied_folders;
+  std::set<std::string> mapped_outside_git; // where --map led, and no repository was
 };
 
 struct ImportOptions {

@@ -25,6 +25,9 @@ public:
   // `local` says that a saved event is known to have happened on this machine.
   void place(Event& event, bool local);
 
+  // Where --map says that the event's folder is now. Nothing if no map is about it.
+  std::optional<std::string> mapped_folder(const Event& event) const;
+
   // Looks at HEAD anew for the next events. Those that arrive together share one look.
   void look_again() { m_looks.clear(); }
 
@@ -35,7 +38,6 @@ private:
   };
 
   const std::optional<git::WorkTree>& tree_at(const std::string& folder);
-  bool place_by_map(Event& event);
   void observe(Event& event, const git::WorkTree& tree);
 
   std::string m_repo;
