@@ -77,14 +77,18 @@ std::optional<std::string> Placer::mapped_folder(const Event& event) const {
   return map->to + with_slashes(folder.substr(map->from.size()));
 }
 
+// The event keeps the folder that it names, since the paths in its command go with that one.
+void Placer::tie(Event& event, const std::string& folder) {
+  if (const auto& tree = tree_at(folder)) {
+    event.elsewhere = true;
+    event.repo = tree->root();
+  }
+}
+
 void Placer::place(Event& event, bool local) {
   constexpr Duration k_just_now = 10s;
-  // The event keeps the folder that it names, since the paths in its command go with that one.
   if (const auto folder = mapped_folder(event)) {
-    if (const auto& tree = tree_at(*folder)) {
-      event.elsewhere = true;
-      event.repo = tree->root();
-    }
+    tie(event, *folder);
     return;
   }
   if (event.copied) {

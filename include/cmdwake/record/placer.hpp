@@ -38,6 +38,7 @@ private:
   };
 
   const std::optional<git::WorkTree>& tree_at(const std::string& folder);
+  void tie(Event& event, const std::string& folder);
   void observe(Event& event, const git::WorkTree& tree);
 
   std::string m_repo;
