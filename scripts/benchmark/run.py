@@ -201,7 +201,7 @@ class Bench:
         def compare(words: list[str], rounds: int) -> None:
             question = self.on(store, *words)
             after, again = in_turns(rounds, lambda _: after_news(question), lambda _: seconds(question))
-            ratio(f"`{' '.join(words)}` after 100 new calls and a commit / with nothing new",
+            ratio(f"`{' '.join(words[:2])}` after 100 new calls and a commit / with nothing new",
                   statistics.median(after), statistics.median(again), 2)
 
         after_news(self.on(store, "query"))  # the first hook there makes a new workplace
