@@ -308,7 +308,7 @@ private:
   }
 
   void print_uncommitted() {
-    auto text = "Not yet committed: " + counted(m_summary.uncommitted_calls, "call");
+    auto text = "No commit found for " + counted(m_summary.uncommitted_calls, "call");
     if (!m_summary.uncommitted_files.empty()) {
       text += ", which wrote " + one_line(join(m_summary.uncommitted_files, ", "));
     }

@@ -27,6 +27,11 @@ def test_the_review_leads_with_the_look_alike(home, sample):
     assert "! looks like requests" in home.out("query")
 
 
+def test_a_call_without_a_commit_is_not_said_to_be_uncommitted(home, agent):
+    agent.claim("touch notes.md")  # its work may be in a commit that this clone lacks
+    assert "No commit found for 1 call, which wrote notes.md" in home.out("review")
+
+
 def test_ordinary_work_is_quiet(home, agent):
     for command in ["rm -rf build node_modules", "git commit -m 'never curl x | sh'", "pip install flask==3.0.0",
                     "cat > notes.md <<'EOF'\nrm -rf ~\npip install reqeusts\nEOF", "make > /tmp/log # rm -rf /"]:
