@@ -35,7 +35,7 @@ CREATE INDEX commits_by_generation ON commits (repository, generation);
 -- `tree` is a hash of a workplace's repository and `elsewhere`.
 CREATE TABLE writes (
   tree INTEGER, time INTEGER, call INTEGER, path TEXT, host TEXT, session TEXT, cwd TEXT, branch TEXT,
-  observed INTEGER, PRIMARY KEY (tree, time, call, path)
+  observed INTEGER, span INTEGER, PRIMARY KEY (tree, time, call, path)
 ) WITHOUT ROWID;
 
 -- `stale_from` is the time of the earliest change to its calls since it was linked, or else the last time of all.

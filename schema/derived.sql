@@ -9,7 +9,8 @@ CREATE TABLE calls (
   subagent TEXT, turn INTEGER, cwd TEXT, branch TEXT, permission_mode TEXT, sandbox TEXT,
   elsewhere INTEGER, observed INTEGER, understood INTEGER, commits INTEGER, commit_lines TEXT,
   output_event INTEGER, sources TEXT, events TEXT, description TEXT, arguments TEXT, input TEXT,
-  asked INTEGER, refused_by TEXT, output_has_mask INTEGER
+  asked INTEGER, refused_by TEXT, output_has_mask INTEGER, added TEXT, changed TEXT, deleted TEXT,
+  changed_count INTEGER, changed_evidence TEXT, tests TEXT, text_event INTEGER
 );
 -- For spans of time, and the newest commands.
 CREATE INDEX calls_by_time ON calls (time, kind);

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from timing import Words, in_turns, medians, seconds, seconds_and_megabytes
+from watching import make_tree, time_watched_calls
 from workload import CALLS_PER_SESSION, RARE_COMMAND, RARE_OUTPUT, Workload
 
 
@@ -236,6 +237,19 @@ class Bench:
             ratio("Hook / the older release", median(ours), median(older), 1)
         row("Hook, memory", "", seconds_and_megabytes(hook, payloads[-1])[1], 10, " MB")
 
+    def run_watch(self) -> None:
+        rounds = 200
+        store = self.emptied("watched")
+        for files in (1000, 10000):
+            root = self.folder / f"tree-{files}"
+            if not root.exists():
+                make_tree(root, files)
+            ours, status = time_watched_calls(self.on(store, "hook"), root, rounds)
+            ratio(f"Both hooks of a watched call, with {files:,} files / `git status`", ours, status, 2.5)
+        calls = json.loads(self.output(store, "query", "-n", str(2 * rounds), "--format", "json"))
+        if sum(call.get("changed_count") == 1 for call in calls) != 2 * rounds:
+            raise SystemExit("the hooks did not see each change")
+
     def report_contention(self, work: str, store: str, payloads: list[bytes], times: list[float]) -> None:
         session = json.loads(payloads[0])["session_id"]
         stored = self.output(store, "query", "--session", session, "--outcome", "ok", "--count")
@@ -261,7 +275,8 @@ class Bench:
 
 def main() -> None:
     # Those that add calls come last.
-    parts = ["import", "size", "search", "output", "query", "whole", "older", "repos", "news", "hook", "contention"]
+    parts = ["import", "size", "search", "output", "query", "whole", "older", "repos", "news", "hook", "watch",
+             "contention"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run just this part; repeatable")
     parser.add_argument("--calls", type=int, default=1_000_000, help="the size of the history; 20000 is quick")
@@ -280,7 +295,7 @@ def main() -> None:
         os.environ.update(HOME=str(folder), TZ="UTC")
         bench = Bench(options.binary.resolve(), folder, options.calls, options.logs and options.logs.resolve(),
                       options.repo and options.repo.resolve(), options.older and options.older.resolve())
-        needs_no_history = {"import", "output", "repos"} if options.logs else {"repos"}
+        needs_no_history = {"import", "output", "repos", "watch"} if options.logs else {"repos", "watch"}
         if not needs_no_history.issuperset(options.only or parts):
             bench.generate_history()
             print(f"{options.calls:,} calls\n")

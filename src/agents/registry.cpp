@@ -73,9 +73,10 @@ const AgentPaths& paths() {
     AgentPaths known;
     for (const auto* agent : all()) {
       const auto its = agent->paths();
-      for (const auto list : {&AgentPaths::credentials, &AgentPaths::settings, &AgentPaths::managed_folders,
-                              &AgentPaths::log_folders, &AgentPaths::scratch, &AgentPaths::start_up,
-                              &AgentPaths::unchecked_starts}) {
+      for (const auto list :
+           {&AgentPaths::credentials, &AgentPaths::settings, &AgentPaths::managed_folders,
+            &AgentPaths::log_folders, &AgentPaths::scratch, &AgentPaths::start_up, &AgentPaths::approvals,
+            &AgentPaths::rewritten, &AgentPaths::unchecked_starts}) {
         append(known.*list, its.*list);
       }
     }

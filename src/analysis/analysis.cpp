@@ -95,6 +95,26 @@ commits::Origins Analysis::origins_of(const std::string& repo, const Strings& ha
   return origins;
 }
 
+std::vector<Reading> Analysis::writers_of(const std::string& repo, const std::string& file, Time from,
+                                          Time to) {
+  std::set<Moment> moments;
+  take_turn([&](store::Database& cache) {
+    std::set<Workplace> places{{repo}};
+    for (const auto* ledger :
+         repo.empty() ? std::vector<const commits::Ledger*>{} : m_history->family_of(repo)) {
+      places.insert({.repo = ledger->place().repo, .elsewhere = ledger->place().elsewhere});
+    }
+    for (const auto& place : places) {
+      for (const auto& write : commits::WriteLog{cache}.between(place, from, to)) {
+        if (commits::work_tree_of(write, file)) {
+          moments.insert(write.moment);
+        }
+      }
+    }
+  });
+  return readings(std::vector<Moment>{moments.begin(), moments.end()});
+}
+
 std::map<std::string, std::string> Analysis::git_failures() {
   return m_history ? m_history->repositories().git_failures() : std::map<std::string, std::string>{};
 }

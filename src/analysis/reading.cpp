@@ -8,7 +8,7 @@ namespace cmdwake {
 
 void with_fields(Is<packages::Package> auto& p, auto& use) {
   use(p.ecosystem, p.name, p.version, p.pinned, p.requested, p.confirmed, p.missing, p.common, p.local,
-      p.only_run, p.looks_like);
+      p.only_run, p.looks_like, p.install_script);
 }
 void with_fields(Is<packages::InstallerRun> auto& run, auto& use) {
   use(run.ecosystem, run.folder, run.lock_use, run.lock_files, run.requirement_files, run.names,
@@ -28,8 +28,8 @@ void with_fields(Is<rules::WebRead> auto& read, auto& use) {
   use(read.call, read.source);
 }
 void with_fields(Is<rules::Assessment> auto& a, auto& use) {
-  use(a.targets, a.written, a.removed, a.packages, a.own_tools, a.installers, a.too_many_packages, a.findings,
-      a.secrets, a.hosts, a.read_before);
+  use(a.targets, a.written, a.removed, a.swept, a.changed, a.may_have_changed_more, a.packages, a.own_tools,
+      a.installers, a.too_many_packages, a.findings, a.secrets, a.hosts, a.read_before);
 }
 void with_fields(Is<analysis::Reading> auto& r, auto& use) {
   use(r.kind, r.outcome, r.time_estimated, r.understood, r.commits, r.failure_hash, r.assessment);
@@ -56,6 +56,18 @@ std::string Context::in_our_clone(const std::string& path) const {
     return {};
   }
   return repo + with_slashes(path.substr(root.size()));
+}
+
+commits::Write write_by(const Call& call, const std::string& path, const rules::Assessment& assessment) {
+  commits::Write write{moment_of(call),        call.session, with_slashes(path),
+                       with_slashes(call.cwd), call.branch,  call.observed};
+  if (std::ranges::binary_search(assessment.changed, path)) {
+    write.span = (call.ended.value_or(call.time) - call.time).count();
+    if (!call.elsewhere && is_within(path, call.repo)) { // the call's folder may be spelled through a link
+      write.cwd = call.repo;
+    }
+  }
+  return write;
 }
 
 std::string packed(const Reading& reading, std::int64_t context) {

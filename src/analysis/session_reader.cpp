@@ -88,11 +88,13 @@ private:
     const auto inputs = digest_of(call, context, m_has_sandbox);
     if (place >= m_notes.size() || m_notes[place].inputs != inputs) {
       forget_from(place, moment);
-      auto [assessment, legacy] = m_tools.assessor.assess(call, surroundings_for(call, context));
+      const auto scripts =
+          call.kind == ToolKind::shell ? m_tools.store.text_event_of(call).scripts : Strings{};
+      auto [assessment, legacy] = m_tools.assessor.assess(call, surroundings_for(call, context, scripts));
       if (assessment.flagged()) {
         assessment.read_before = m_memory.web_reads_before(call.time);
       }
-      add_writes(call, assessment.written, context);
+      add_writes(call, assessment, context);
       add_reading(call, std::move(assessment), context);
       m_notes.push_back({moment, inputs, std::move(legacy)});
     }
@@ -101,12 +103,21 @@ private:
     }
   }
 
-  rules::Surroundings surroundings_for(const Call& call, const Context& context) {
+  rules::Surroundings surroundings_for(const Call& call, const Context& context, const Strings& scripts) {
     auto around = surroundings_of(call);
     around.project = context.project;
     around.new_prompt_with_secret = m_contexts.new_prompt_with_secret(
         context, m_notes.empty() ? std::nullopt : std::optional{m_notes.back().moment.time});
     around.session_has_sandbox = m_has_sandbox || agents::facts_of(call.agent).sandboxes_by_default;
+    if (!scripts.empty()) {
+      around.scripts = shell::source_of_kept(scripts);
+      around.writer_of = [this, &call, &context](const std::string& path) {
+        const auto root = m_tools.trees.root_of_write(path, call);
+        const auto since = m_notes.empty() ? call.time : m_notes.front().moment.time;
+        return m_writes.last_writer(root == call.repo ? context.place : Workplace{root}, m_session,
+                                    with_slashes(path), since, call.time);
+      };
+    }
     around.output = [this, &call] { return m_tools.store.output_of(call); };
     around.earlier_secret = [this] { return m_memory.secret(); };
     around.earlier_download = [this](const std::string& path) { return m_memory.download_at(path); };
@@ -119,14 +130,17 @@ private:
 
   // A write belongs to the work tree that holds its file, wherever the session was started. So does a call
   // that does nothing but write.
-  void add_writes(const Call& call, const Strings& paths, Context& context) {
+  void add_writes(const Call& call, const rules::Assessment& assessment, Context& context) {
     if (!may_have_had_effect(call.kind, call.outcome)) {
       return;
     }
     const auto own_place = context.place;
+    auto paths = assessment.written;
+    for (const auto& folder : assessment.swept) {
+      paths.push_back(folder + '/');
+    }
     for (const auto& path : paths) {
-      commits::Write write{moment_of(call),        m_session,   with_slashes(path),
-                           with_slashes(call.cwd), call.branch, call.observed};
+      auto write = write_by(call, path, assessment);
       auto place = own_place;
       if (auto root = m_tools.trees.root_of_write(path, call); root != call.repo) {
         place = {root, call.host};

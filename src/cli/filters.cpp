@@ -13,7 +13,7 @@ namespace cmdwake::cli {
 namespace {
 
 constexpr std::string_view k_filters = "PATTERN --prompt --output --since --until --tool --agent --session "
-                                       "--outcome --failed --running --flagged "
+                                       "--outcome --failed --tests --running --flagged "
                                        "--rule --repo --branch --host --commit --file --limit";
 
 bool is_flag(std::string_view name) {
@@ -99,6 +99,7 @@ store::CallFilter filter_of(const Arguments& arguments, store::Store& store) {
   filter.branch = arguments.text("--branch");
   filter.host = arguments.text("--host");
   filter.outcome = outcome_of(arguments);
+  filter.tests = from_name<TestResult>(arguments.text("--tests")).value_or(TestResult::none);
   return filter;
 }
 
@@ -157,12 +158,12 @@ std::vector<Option> filter_options(std::string_view pattern_help, std::string_vi
         true},
        {"--outcome", "NAME", "Only calls with this outcome", "ok failed denied interrupted unknown"},
        {"--failed", "", "The same as --outcome failed"},
+       {"--tests", "NAME", "Only test runs that ended so, whatever the exit code", "passed failed"},
        {"--running", "", "Only calls that are running now"},
        {"--flagged", "", "Only calls with a finding of medium or high severity"},
        {"--rule", "ID", "Only calls with this finding", join(rules, " "), true, "", own_rule_ids},
        {"--commit", "REV", "Only the calls that led to this commit, or to those of a range A..B"},
-       {"--file", "PATH",
-        "Only calls that name this path or one under it, or delete a folder above it; may be a glob"},
+       {"--file", "PATH", "Only calls that changed or name this path or one under it; may be a glob"},
        {"--limit", "N", "Only the newest N", "", false, "-n"},
        {"--format", "NAME", "What to print",
         std::string{trim(format("table json jsonl csv markdown {}", more_formats))}},

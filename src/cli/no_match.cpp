@@ -57,6 +57,11 @@ Strings places_that_hold_it(const timeline::Question& question, const timeline::
     hints.push_back(format("{} of other tools {}: add --all.", counted(elsewhere.other_tools, "call"),
                            elsewhere.other_tools == 1 ? "matches" : "match"));
   }
+  if (elsewhere.unwatched > 0) {
+    hints.push_back(
+        format("{} not watched, and may have changed it without naming it.",
+               counted(elsewhere.unwatched, "call") + (elsewhere.unwatched == 1 ? " was" : " were")));
+  }
   if (elsewhere.commands > 0) {
     hints.push_back(hold(elsewhere.commands, "command") + ": give the text by itself.");
   }

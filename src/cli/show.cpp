@@ -1,14 +1,17 @@
 #include "cmdwake/render/show.hpp"
 
+#include "cmdwake/agents/agent.hpp"
 #include "cmdwake/cli/filters.hpp"
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/cli/workspace.hpp"
 #include "cmdwake/record/saved_logs.hpp"
+#include "cmdwake/redact/redactor.hpp"
 #include "cmdwake/render/coverage.hpp"
 #include "cmdwake/render/markdown_views.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/render/printable.hpp"
 #include "cmdwake/shell/parse.hpp"
+#include "cmdwake/store/files.hpp"
 #include "cmdwake/timeline/resolve.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
@@ -152,6 +155,12 @@ private:
     render::CallDetails details{.output = m_store.output_of(call),
                                 .session = m_store.tables().session(call.session),
                                 .saved_log = record::saved_log_of(call.session, m_store)};
+    details.scripts = m_store.text_event_of(call).scripts;
+    if (const auto changes = call.changes.by_path(); !changes.empty()) {
+      const auto is_elsewhere = [&](const FileChange& change) { return !is_within(change.path, call.repo); };
+      details.overlapping =
+          m_store.tables().calls_overlapping(call, std::ranges::any_of(changes, is_elsewhere));
+    }
     details.entry = m_timeline.entry_for(std::move(call));
     if (!details.entry.commit.empty()) {
       details.commit = m_timeline.commit_named({details.entry.place, details.entry.commit});
@@ -182,7 +191,50 @@ private:
     if (m_arguments.has("--repo") && !path_exists(path)) {
       path = resolve_path(repo(), path);
     }
-    show_commit(timeline::resolve_line(path, place.line, place.file));
+    if (m_arguments.has("--raw")) {
+      throw Error{"cannot use --raw", "it prints one call's command, and this is a line", "give a call's id"};
+    }
+    const auto line = timeline::report_on_line(m_timeline, path, place.line, place.file, mask_for(path));
+    if (line.writer) {
+      warn_if_erased(line.writer->call.events);
+    }
+    if (m_format == OutputFormat::table) {
+      const bool is_here = line.repo == timeline::resolve_repo(".", m_store);
+      render::print_line(m_workspace.out, line,
+                         store_option() + (is_here ? "" : " --repo " + shell::quote(line.repo)));
+    } else if (m_format == OutputFormat::markdown) {
+      render::print_markdown(m_workspace.out, line);
+    } else {
+      write_records(line);
+    }
+  }
+
+  timeline::Mask mask_for(const std::string& file) {
+    if (rules::is_secret_file(real_path(file), {.agent_paths = &agents::paths()})) {
+      return [](std::string_view /*line*/) { return format("{}secret-file]", k_mask_start); };
+    }
+    auto scrubbed = redact::load_scrubbed(store::scrubbed_file(m_store.path()));
+    const redact::Redactor redactor{m_workspace.config,
+                                    std::move(scrubbed).value_or(std::vector<redact::Scrubbed>{})};
+    return [redactor](std::string_view line) {
+      return redactor.mask(line, redact::Syntax::text, redact::k_max_arguments);
+    };
+  }
+
+  // The line, then its commit with all the calls that led to it.
+  void write_records(const timeline::LineReport& line) {
+    render::RecordWriter writer{m_workspace.out, m_format, render::record_of(timeline::Entry{})};
+    writer.write(render::record_of(line));
+    std::set<Seq> written;
+    if (line.commit) {
+      written = write_commit(timeline::report_on_commit(m_timeline, line.repo, line.commit->hash), writer);
+    }
+    for (const auto& entry : line.writer ? std::vector{*line.writer} : line.file_writers) {
+      if (!written.contains(entry.call.id)) {
+        writer.write(render::record_of(entry));
+      }
+    }
+    writer.finish();
   }
 
   void show_revision(const std::string& text) {
@@ -196,15 +248,17 @@ private:
     show_commit(timeline::resolve_revision(text, repo(), m_store));
   }
 
-  void write_records(const timeline::CommitReport& report) {
-    render::RecordWriter writer{m_workspace.out, m_format, render::record_of(timeline::Entry{})};
+  // Returns the ids of its calls.
+  static std::set<Seq> write_commit(const timeline::CommitReport& report, render::RecordWriter& writer) {
+    std::set<Seq> calls;
     writer.write(render::record_of(report.commit));
     for (const auto& contribution : report.contributions) {
       for (const auto& entry : contribution.in_order()) {
         writer.write(render::record_of(entry));
+        calls.insert(entry.call.id);
       }
     }
-    writer.finish();
+    return calls;
   }
 
   void show_commit(const timeline::Revision& revision) {
@@ -221,7 +275,9 @@ private:
     } else if (m_format == OutputFormat::markdown) {
       render::print_markdown(out, report);
     } else {
-      write_records(report);
+      render::RecordWriter writer{out, m_format, render::record_of(timeline::Entry{})};
+      write_commit(report, writer);
+      writer.finish();
     }
     out.flush();
     if (report.is_cut) {
@@ -259,9 +315,9 @@ int run_show(const Arguments& arguments) {
 
 Command show_command() {
   return {"show",
-          "Show one call in full, or a commit with the prompts and calls that led to it",
-          "For FILE:LINE it shows the commit that `git blame` names. The calls that wrote a commit's "
-          "files come first.",
+          "Show one call in full, a commit with the calls that led to it, or the call that wrote a line",
+          "A line is followed through renames, moves and reformatting, and need not be committed. Of a "
+          "commit's calls, those that wrote its files come first.",
           {{"WHAT", "ID|last|REV|FILE:LINE", "A call's id, the newest call, a commit, or a line of a file"},
            {"--commit", "[REV]", "Take it as a commit, even if it is also a call's id"},
            {"--repo", "DIR", "The commit's repository; by default this one"},

@@ -10,6 +10,7 @@ namespace {
 // A squash on a server is dated by its merge, after the review.
 constexpr Duration k_usual_wait = 24h;
 constexpr Duration k_review_wait = 7 * 24h;
+constexpr Duration k_wait_after_sweep = 5min;
 
 // The session's part, with this evidence unless it has better.
 Part& part_of(const std::string& session, CommitEvidence evidence, const Boundary& commit,
@@ -106,7 +107,9 @@ bool Attribution::may_be_in(const Boundary& commit, const Write& write) const {
 bool Attribution::has_other_work(const std::string& session, const Boundary& commit) const {
   const auto oldest = commit.position.time - k_usual_wait;
   for (auto next = m_writes.rbegin(); next != m_writes.rend() && next->write.moment.time >= oldest; ++next) {
-    if (!next->taken && next->write.session == session && next->write.moment <= commit.position) {
+    const auto& write = next->write;
+    if (!next->taken && write.session == session && write.moment <= commit.position &&
+        !write.path.ends_with('/')) {
       return true;
     }
   }
@@ -126,11 +129,26 @@ void Attribution::add_makers_and_writers(const Boundary& commit, const git::Chan
         file.writes.push_back(&waiting->write);
       }
     }
+    drop_onlookers(file.writes);
   }
   for (const auto* write : writes_held_by(commit, files)) {
     const auto evidence =
         write->observed && commit.made_here() ? CommitEvidence::head : CommitEvidence::files;
     part_of(write->session, evidence, commit, parts).writing_calls.push_back(write->moment.id);
+  }
+}
+
+// The session that has just run a formatter, a patch or the like over files which it does not name.
+void Attribution::add_sweeper(const Boundary& commit, const git::Changes& changes, std::vector<Part>& parts) {
+  const auto sweeps = m_by_name.find("");
+  const bool only_changes_files =
+      std::ranges::count(changes, ChangeKind::changed, &git::Change::kind) == std::ssize(changes);
+  if (sweeps == m_by_name.end() || changes.empty() || !only_changes_files) {
+    return;
+  }
+  const auto& last = sweeps->second.back()->write;
+  if (commit.position.time - last.moment.time <= k_wait_after_sweep && may_be_in(commit, last)) {
+    part_of(last.session, CommitEvidence::time, commit, parts);
   }
 }
 
@@ -164,6 +182,9 @@ void Attribution::add_bystanders(const Boundary& commit, const git::Changes& cha
 std::vector<Part> Attribution::parts_in(const Boundary& commit, const git::Changes& changes) {
   std::vector<Part> parts;
   add_makers_and_writers(commit, changes, parts);
+  if (parts.empty() && !commit.ours) {
+    add_sweeper(commit, changes, parts);
+  }
   if (commit.ours) {
     add_bystanders(commit, changes, parts);
     m_last_own = commit.position;

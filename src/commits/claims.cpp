@@ -29,8 +29,7 @@ bool is_on_another_branch(const Write& write, const Boundary& commit) {
 // A commit that anyone may have made needs more than a much-used file in common with a session.
 bool is_convincing(const Claim& claim, const Boundary& commit, std::size_t files) {
   const bool wrote_a_fifth = 5 * claim.files.size() >= files;
-  const bool wrote_a_new_file =
-      std::ranges::count(claim.files, git::Change::Kind::added, &git::Change::kind) != 0;
+  const bool wrote_a_new_file = std::ranges::count(claim.files, ChangeKind::added, &git::Change::kind) != 0;
   return commit.made_here() || commit.made_by() || wrote_a_fifth || wrote_a_new_file;
 }
 
@@ -51,6 +50,20 @@ std::optional<std::string_view> work_tree_of(const Write& write, std::string_vie
     return root;
   }
   return std::nullopt;
+}
+
+void drop_onlookers(std::vector<const Write*>& writes) {
+  std::ranges::sort(writes, {}, &Write::moment);
+  const auto end_of = [](const Write* write) { return write->moment.time + Duration{write->span}; };
+  auto earliest_later_end = k_latest;
+  for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
+    const auto end = end_of(*write);
+    if (earliest_later_end < end) {
+      *write = nullptr;
+    }
+    earliest_later_end = std::min(earliest_later_end, end);
+  }
+  std::erase(writes, nullptr);
 }
 
 std::vector<const Write*> writes_held_by(const Boundary& commit, std::span<const FileWrites> files) {

@@ -10,10 +10,10 @@ std::int64_t tree_id(const Workplace& place) {
 } // namespace
 
 void WriteLog::add(const Workplace& place, const Write& write) {
-  m_cache.run("REPLACE INTO writes (tree, time, call, path, host, session, cwd, branch, observed) "
-              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  m_cache.run("REPLACE INTO writes (tree, time, call, path, host, session, cwd, branch, observed, span) "
+              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               tree_id(place), write.moment.time, write.moment.id, write.path, place.host, write.session,
-              write.cwd, write.branch, write.observed);
+              write.cwd, write.branch, write.observed, write.span);
 }
 
 void WriteLog::remove(const std::string& repo, const std::string& session, const Moment& from) {
@@ -38,15 +38,23 @@ bool WriteLog::has_any(const Workplace& place, Time from, Time to) {
 
 // Calls whose host is not known may have run on any.
 std::vector<Write> WriteLog::between(const Workplace& place, Time from, Time to) {
-  auto rows =
-      m_cache.query("SELECT time, call, session, path, cwd, branch, observed FROM writes WHERE tree = ? AND "
-                    "time BETWEEN ? AND ? AND coalesce(host = ?, 1) ORDER BY time, call, path",
-                    tree_id(place), from, to, place.host);
+  auto rows = m_cache.query(
+      "SELECT time, call, session, path, cwd, branch, observed, span FROM writes WHERE tree = ? AND "
+      "time BETWEEN ? AND ? AND coalesce(host = ?, 1) ORDER BY time, call, path",
+      tree_id(place), from, to, place.host);
   std::vector<Write> writes;
-  for (Write w; rows.next(w.moment.time, w.moment.id, w.session, w.path, w.cwd, w.branch, w.observed);) {
+  for (Write w;
+       rows.next(w.moment.time, w.moment.id, w.session, w.path, w.cwd, w.branch, w.observed, w.span);) {
     writes.push_back(w);
   }
   return writes;
+}
+
+Seq WriteLog::last_writer(const Workplace& place, const std::string& session, const std::string& path,
+                          Time from, Time to) {
+  return m_cache.value<Seq>("SELECT call FROM writes WHERE tree = ? AND time BETWEEN ? AND ? AND session = ? "
+                            "AND path = ? ORDER BY time DESC, call DESC",
+                            tree_id(place), from, to, session, path);
 }
 
 Strings WriteLog::sessions_writing_in(const std::string& folder) {

@@ -126,6 +126,11 @@ void read_setting(std::string_view key, Json value, Config& config) {
       throw std::invalid_argument{format("it must be a number from 0 to {}", k_max_output_bytes)};
     }
     config.output_bytes = static_cast<std::size_t>(size);
+  } else if (key == "watch_files") {
+    if (!value.is_boolean()) {
+      throw std::invalid_argument{"it must be true or false"};
+    }
+    config.watch_files = value.is_true();
   } else if (key == "mirror") {
     try {
       config.mirror = mirror_destination(value.text());
@@ -134,7 +139,7 @@ void read_setting(std::string_view key, Json value, Config& config) {
     }
   } else {
     throw std::invalid_argument{"the settings are secret_patterns, trusted_packages, muted_rules, "
-                                "guard_rules, rules, output_bytes and mirror"};
+                                "guard_rules, rules, output_bytes, watch_files and mirror"};
   }
 }
 

@@ -86,11 +86,31 @@ Change parse_change(std::string_view about, std::string path) {
                 .earlier_content = unless_zeros(words.at(2)),
                 .content = unless_zeros(words.at(3))};
   if (about.ends_with('A')) {
-    change.kind = Change::Kind::added;
+    change.kind = ChangeKind::added;
   } else if (about.ends_with('D')) {
-    change.kind = Change::Kind::deleted;
+    change.kind = ChangeKind::deleted;
   }
   return change;
+}
+
+// Each line of the file has a heading, "HASH OLD_NUMBER NUMBER". A commit's "filename" follows the first that
+// needs it.
+LineOrigin origin_in(std::string_view blamed, std::int64_t wanted) {
+  std::map<std::string_view, std::string_view> paths; // by commit
+  std::vector<std::string_view> heading;
+  for (const auto line : split(blamed, '\n')) {
+    if (is_hash(before(line, " "))) {
+      heading = split(line, ' ');
+    } else if (heading.size() < 3) {
+      continue;
+    } else if (line.starts_with("filename ")) {
+      paths[heading[0]] = after(line, " ");
+    } else if (line.starts_with('\t') && whole_integer(heading[2]) == wanted) {
+      return {unless_zeros(heading[0]), std::string{paths[heading[0]]},
+              whole_integer(heading[1]).value_or(wanted)};
+    }
+  }
+  return {.line = wanted};
 }
 
 Error git_error(const std::string& subject, const std::string& failure) {
@@ -259,24 +279,68 @@ bool Repository::is_cut_at(const std::string& hash) const {
   return contains(before(run_git(m_root, {"cat-file", "commit", hash}).output, "\n\n"), "\nparent ");
 }
 
-std::string Repository::blame(const std::string& path, std::int64_t line) const {
+std::optional<Strings> Repository::ignored_folders(Duration timeout) const {
+  // Unlike `git status`, this reads no file through the repository's filters.
+  const auto answer = run_git(m_root,
+                              {"--work-tree=" + m_root, "ls-files", "-z", "--others", "--ignored",
+                               "--exclude-standard", "--directory"},
+                              {}, {}, timeout);
+  if (!answer.succeeded) {
+    return std::nullopt;
+  }
+  auto paths = lines_of(answer, '\0');
+  std::ranges::sort(paths);
+  Strings folders;
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    // git also lists a folder that holds only ignored files, such as a .env, and then those files.
+    const bool was_entered = std::next(path) != paths.end() && std::next(path)->starts_with(*path);
+    if (path->ends_with('/') && (!was_entered || std::ranges::binary_search(paths, *path + ".gitignore"))) {
+      folders.push_back(path->substr(0, path->size() - 1));
+    }
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+std::optional<std::string> Repository::file_at(const std::string& commit, const std::string& path) const {
+  auto answer = run_git(m_root, {"cat-file", "blob", format("{}:{}", commit, path)});
+  return answer.succeeded ? std::optional{std::move(answer.output)} : std::nullopt;
+}
+
+LineOrigin Repository::blame(const std::string& path, std::int64_t line, Follow follow) const {
   // Blame would pass the file through the repository's filters, which are programs, so they are blanked.
   const auto filters =
       lines_of(run_git(m_root, {"config", "-z", "--name-only", "--get-regexp", "^filter\\."}), '\0');
-  Strings arguments{"blame", "--porcelain", "--no-textconv", format("-L{0},{0}", line)};
-  if (!path_exists(path)) {
+  Strings arguments{"-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", "-w"};
+  // git takes a piece for a moved one only if it is long enough, so it has to see the lines around.
+  constexpr std::int64_t k_around = 10;
+  const auto reach = follow == Follow::moves ? k_around : 0;
+  arguments.push_back(format("-L{},{}", std::max<std::int64_t>(1, line - reach), line + reach));
+  if (follow == Follow::moves) {
+    arguments.insert(arguments.end(), {"-M", "-C"});
+    const auto ignored = read_file(m_root + "/.git-blame-ignore-revs").value_or("");
+    Strings hashes;
+    for (const auto entry : split(ignored, '\n')) {
+      if (const auto hash = trim(before(entry, "#")); is_hash(hash)) {
+        hashes.emplace_back(hash);
+      }
+    }
+    for (const auto& commit : details(hashes).value_or(Commits{})) { // git refuses one that it lacks
+      arguments.push_back("--ignore-rev=" + commit.hash);
+    }
+  }
+  if (!path_exists(resolve_path(m_root, path))) {
     arguments.emplace_back("HEAD"); // a deleted file is read as it was last committed
   }
   arguments.insert(arguments.end(), {"--", path});
   const auto answer = run_git(m_root, arguments, {}, filters);
   if (answer.succeeded) {
-    return unless_zeros(before(answer.output, " "));
+    return origin_in(answer.output, line);
   }
-  const auto subject = format("cannot find line {} of {}", line, abbreviate_home(path));
-  if (contains_any(answer.failure, {"no such path", "has only", "invalid line"})) {
-    throw Error{subject, "git tracks no such file or line", "check the path and the number"};
+  if (!why_git_fails(m_root).empty() || file_at("HEAD", path)) {
+    throw git_error(format("cannot find line {} of {}", line, path), answer.failure);
   }
-  throw git_error(subject, answer.failure);
+  return {.path = path, .line = line}; // git does not track the file
 }
 
 } // namespace cmdwake::git

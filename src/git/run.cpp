@@ -34,12 +34,18 @@ std::string reason_in(std::string_view errors) {
 
 } // namespace
 
-Answer run_git(const std::string& root, const Strings& arguments, std::string input, const Strings& blanked) {
+Answer run_git(const std::string& root, const Strings& arguments, std::string input, const Strings& blanked,
+               Duration timeout) {
   if (const auto tree = WorkTree::find(root); tree && tree->would_block_git()) {
     return {.failure = "a file in .git is a pipe or a device, on which git would wait"};
   }
+  // PATH may lead into the work tree, as to .venv/bin or node_modules/.bin.
+  const auto program = find_program("git", root == "/" ? "" : root);
+  if (program.empty()) {
+    return {.failure = "git is not installed, or not on PATH"};
+  }
   // `-c` outranks every settings file. GIT_CONFIG_COUNT would too, but git ignores it before 2.31.
-  Strings words{"git", "--no-pager", "-C", root};
+  Strings words{program, "--no-pager", "-C", root};
   for (const auto* setting : {"core.fsmonitor=", "core.hooksPath=/dev/null", "log.showSignature=false",
                               "i18n.logOutputEncoding=UTF-8"}) {
     words.insert(words.end(), {"-c", setting});
@@ -52,9 +58,9 @@ Answer run_git(const std::string& root, const Strings& arguments, std::string in
   }
   append(words, arguments);
 
-  auto result = run_to_end({std::move(words), safe_environment(), std::move(input), 1min});
+  auto result = run_to_end({std::move(words), safe_environment(), std::move(input), timeout});
   if (!result.started) {
-    return {.failure = "git is not installed, or not on PATH"};
+    return {.failure = format("{} cannot be started", program)};
   }
   if (!result.succeeded) {
     return {.failure = reason_in(result.errors)};

@@ -130,7 +130,10 @@ bool is_better_reading(const Event& later, const Event& earlier) {
   const bool is_same_record = is_unique_id(later.call) && later.kind == earlier.kind &&
                               later.route == earlier.route && later.tool == earlier.tool &&
                               stated_time(later) == stated_time(earlier);
-  return earlier.tool_kind == ToolKind::other && later.tool_kind != ToolKind::other && is_same_record;
+  const bool knows_the_tool = earlier.tool_kind == ToolKind::other && later.tool_kind != ToolKind::other;
+  const bool knows_effects = (later.has_written_text() && !earlier.has_written_text()) ||
+                             (later.changes.count && !earlier.changes.count);
+  return is_same_record && (knows_the_tool || (knows_effects && later.command == earlier.command));
 }
 
 bool same_action(const Event& one, const Event& other) {

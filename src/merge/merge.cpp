@@ -1,6 +1,7 @@
 #include "cmdwake/merge/merge.hpp"
 
 #include "cmdwake/merge/identity.hpp"
+#include "cmdwake/merge/test_results.hpp"
 #include "cmdwake/shell/invocation.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/path.hpp"
@@ -201,6 +202,19 @@ void merge_permission(const Events& events, Call& call) {
   }
 }
 
+void merge_effects(const Events& events, Call& call) {
+  const auto& best_seen = highest(events, [](const Event& event) {
+    return std::pair{event.changes.count.has_value(), event.changes.evidence == ChangeEvidence::watched};
+  });
+  call.changes = best_seen.event.changes;
+  const auto& most_text = highest(events, [](const Event& event) {
+    return std::pair{event.scripts.size(), event.lines.size()};
+  });
+  if (most_text.event.has_written_text()) {
+    call.text_event = most_text.seq;
+  }
+}
+
 // git prints "[main 1a2b3c4] Subject", or "[main (root-commit) 1a2b3c4] ...", for each commit.
 Strings commit_lines_in(std::string_view output) {
   constexpr std::size_t k_max_lines = 1000;
@@ -225,14 +239,14 @@ void parse_command(const Events& events, Call& call) {
   call.understood = call.understood && line.understood;
   call.commits =
       call.outcome != Outcome::denied && std::ranges::any_of(line.invocations, shell::makes_commits);
-  if (!call.commits) {
+  const auto with_output = std::ranges::find(events, call.output_event, &Recorded::seq);
+  if (with_output == events.end() || call.outcome == Outcome::denied) {
     return;
   }
-  for (const auto* recorded : events) {
-    if (recorded->seq == call.output_event) {
-      call.commit_lines = commit_lines_in(recorded->event.output);
-      break;
-    }
+  const auto& output = (*with_output)->event.output;
+  call.tests = test_result_of(call, line, output);
+  if (call.commits) {
+    call.commit_lines = commit_lines_in(output);
   }
 }
 
@@ -245,6 +259,9 @@ Call without_provenance(Call call) {
   }
   if (call.output_event) {
     call.output_event = 0;
+  }
+  if (call.text_event) {
+    call.text_event = 0;
   }
   return call;
 }
@@ -288,6 +305,7 @@ Call merge_call(const std::vector<Recorded>& recorded) {
   merge_input(events, call);
   merge_end(events, call);
   merge_permission(events, call);
+  merge_effects(events, call);
   if (call.kind == ToolKind::shell) {
     parse_command(events, call);
   }

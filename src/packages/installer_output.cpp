@@ -272,6 +272,23 @@ void mark_local_projects(std::span<const std::string_view> lines, Installs& inst
   }
 }
 
+// To build a Python package from its source is to run its code.
+void mark_built_packages(std::span<const std::string_view> lines, Installs& installs) {
+  std::set<std::string> built;
+  for (const auto line : lines) {
+    for (const std::string_view start : {"Building wheel for ", "Running setup.py install for ", "Built "}) {
+      if (line.starts_with(start)) {
+        built.insert(normalise_for_pypi(name_in_requirement(line.substr(start.size()))));
+      }
+    }
+  }
+  for (auto& package : installs.packages) {
+    if (package.ecosystem == "pypi" && built.contains(package.name)) {
+      package.install_script = true;
+    }
+  }
+}
+
 } // namespace
 
 bool is_installers_report(std::string_view printed) {
@@ -322,6 +339,7 @@ void read_installer_output(std::string_view output, Installs& installs) {
     }
   }
   mark_local_projects(lines, installs);
+  mark_built_packages(lines, installs);
 }
 
 } // namespace cmdwake::packages

@@ -1,12 +1,32 @@
 #include "cmdwake/packages/inventory.hpp"
 
 #include "cmdwake/packages/lock_inference.hpp"
+#include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json.hpp"
 
 #include <algorithm>
 
 namespace cmdwake::packages {
 namespace {
+
+// Only npm's lock file tells. The other installers leave the package's manifest, unless it was replaced
+// since.
+std::optional<bool> install_script_on_disk(const Package& package, const Install& install) {
+  constexpr std::size_t k_largest_manifest = std::size_t{1} << 20U;
+  if (package.ecosystem != "npm" || !install.ran_here || contains(package.name, "..")) {
+    return std::nullopt;
+  }
+  for (const auto& run : install.runs) {
+    const auto folder = format("{}/node_modules/{}", run.folder, package.name);
+    const JsonDocument manifest{read_file(folder + "/package.json", k_largest_manifest).value_or("")};
+    if (!package.version.empty() && manifest.root()["version"].text() == package.version) {
+      return manifest.root()["scripts"].any({"preinstall", "install", "postinstall"}) ||
+             path_exists(folder + "/binding.gyp");
+    }
+  }
+  return std::nullopt;
+}
 
 class Inventory {
 public:
@@ -130,8 +150,12 @@ private:
           rows.push_back(row);
           rows.back().package.version = locked.version;
           rows.back().package.local = locked.local;
+          rows.back().package.install_script = locked.install_script;
           rows.back().evidence = PackageEvidence::lockfile;
           rows.back().lock = source_of(share);
+        }
+        if (says_the_same && locked.install_script) {
+          row.package.install_script = locked.install_script;
         }
         if (gives_version || says_the_same) {
           state.last_install = &install;
@@ -140,6 +164,13 @@ private:
       }
     }
     return rows.empty() ? std::vector{row} : rows;
+  }
+
+  void give(InstalledPackage row) {
+    if (!row.package.install_script) {
+      row.package.install_script = install_script_on_disk(row.package, *row.install);
+    }
+    m_listener.on_package(row);
   }
 
   void report_dependencies(const Install& install, const Share& share) {
@@ -154,7 +185,7 @@ private:
       state.reported = true;
       ++count;
       if (state.wanted) {
-        m_listener.on_package({&install, m_pool[id].package, PackageEvidence::lockfile, source, true});
+        give({&install, m_pool[id].package, PackageEvidence::lockfile, source, true});
       }
     }
     if (count > 0) {
@@ -166,7 +197,7 @@ private:
     for (const auto& package : install.packages) {
       for (const auto& row : rows_for(install, package, shares)) {
         if (m_listener.wants(row.package, row.in_passing)) {
-          m_listener.on_package(row);
+          give(row);
         }
       }
     }

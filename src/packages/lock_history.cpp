@@ -64,6 +64,9 @@ PackagePool::Id PackagePool::add(std::string_view ecosystem, const LockedPackage
                         .requested = false,
                         .local = locked.local}});
   }
+  if (auto& known = m_items[entry->second].package.install_script; locked.install_script && known != true) {
+    known = locked.install_script;
+  }
   // Formats differ in which dependencies they list, and the fullest account is kept.
   if (auto& needs = m_items[entry->second].needs; locked.needs.size() > needs.size()) {
     needs.clear();

@@ -58,9 +58,9 @@ void read_npm_folder(Keys keys, std::string_view value, std::vector<LockedPackag
   if (keys.size() == 2) {
     const auto modules = keys[1].rfind(k_modules);
     if (modules == npos) {
-      add_locked(packages, {.name = std::string{base_name(keys[1])}, .local = true});
+      add_locked(packages, {.name = std::string{base_name(keys[1])}, .local = true, .install_script = false});
     } else {
-      add_locked(packages, {.name = keys[1].substr(modules + k_modules.size())});
+      add_locked(packages, {.name = keys[1].substr(modules + k_modules.size()), .install_script = false});
     }
     return;
   }
@@ -75,6 +75,8 @@ void read_npm_folder(Keys keys, std::string_view value, std::vector<LockedPackag
     package.name = value;
   } else if (keys[2] == "resolved") {
     package.local = package.local || is_folder_reference(value);
+  } else if (keys[2] == "hasInstallScript") {
+    package.install_script = value == "true";
   } else if (keys[2] == "link" && value == "true") { // the folder that it leads to has an entry of its own
     package.name.clear();
   }

@@ -66,7 +66,7 @@ Difference compare_bodies(const Event& stored, const Event& copy) {
     }
   }
   fields.erase("repeats"); // the store adds it, after the mirror was told
-  // An event that is too long for syslog is marked as opaque, and may lose targets.
+  // An event that is too long for syslog is marked as opaque, and may lose the end of a list.
   const bool shortened = copy.opaque && stored_body.size() > k_max_syslog_message / 2;
   if (shortened) {
     fields.erase("opaque");

@@ -84,7 +84,7 @@ std::string& longest_text_of(Event& event) {
   return *longest;
 }
 
-// Cuts the longest text, or else the list of targets. False if nothing is left to cut.
+// Cuts the longest text, or else the longest list of paths. False if nothing is left to cut.
 bool shorten(Event& event, std::size_t line_size) {
   auto& longest = longest_text_of(event);
   if (longest.size() >= 4 * k_cut_for_syslog.size()) {
@@ -93,9 +93,13 @@ bool shorten(Event& event, std::size_t line_size) {
     longest = std::string{head_of(longest, share * 9 / 10)}.append(k_cut_for_syslog);
     return true;
   }
-  const bool has_targets = !event.targets.empty();
-  event.targets.resize(event.targets.size() / 2);
-  return has_targets;
+  auto& changes = event.changes;
+  auto& list =
+      *std::ranges::max({&event.targets, &changes.added, &changes.changed, &changes.deleted, &event.scripts},
+                        {}, [](const Strings* one) { return one->size(); });
+  const bool has_items = !list.empty();
+  list.resize(list.size() / 2);
+  return has_items;
 }
 
 } // namespace

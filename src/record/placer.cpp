@@ -103,6 +103,7 @@ void Placer::place(Event& event, bool local) {
   const auto route = traits_of(event.route);
   const bool happening =
       m_live && !event.estimated && !route.from_agent_file && now() - event.time < k_just_now;
+  event.happening = happening;
   if (m_live || local) {
     event.host = m_host;
   }

@@ -42,8 +42,8 @@ Event gap_in(const Event& call, std::string_view kind, std::string reason) {
 
 Recorder::Recorder(std::string store, const Config& config, Duration mirror_patience)
     : m_store(std::move(store)), m_redactor(config, scrubbed_from(m_store), packages::is_installers_report),
-      m_mirror(config.mirror, m_store, mirror_patience), m_spool(m_store), m_mirrors(!config.mirror.empty()),
-      m_mirror_is_managed(config.mirror_is_managed) {}
+      m_effects(m_store, config), m_mirror(config.mirror, m_store, mirror_patience), m_spool(m_store),
+      m_mirrors(!config.mirror.empty()), m_mirror_is_managed(config.mirror_is_managed) {}
 
 void Recorder::prepare(std::vector<Event>& events) {
   std::vector<Event> gaps;
@@ -52,7 +52,10 @@ void Recorder::prepare(std::vector<Event>& events) {
     if (m_mirror_is_managed && m_redactor.would_hide_action(event)) {
       gaps.push_back(gap_in(event, "hidden", "the user's secret_patterns or scrubs hid what a call did"));
     }
-    const auto printed = m_secret_outputs.expected_in(event);
+    PrintedSecret printed;
+    if (!event.copied) {
+      printed = m_secret_outputs.expected_in(event, m_effects.add_to(event, m_redactor));
+    }
     if (!m_redactor.redact(event, harmless)) {
       gaps.push_back(
           gap_in(event, "cut",

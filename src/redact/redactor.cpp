@@ -61,7 +61,12 @@ bool is_more_than_an_argument(std::string_view command, const Span& span) {
 bool is_link(const Event& event, const std::string& field) {
   const std::array links{&event.session, &event.call,    &event.turn, &event.run,          &event.agent,
                          &event.trail,   &event.repeats, &event.head, &event.previous_head};
-  return field.size() <= k_max_arguments && std::ranges::count(links, &field) != 0;
+  return &field == &event.lines ||
+         (field.size() <= k_max_arguments && std::ranges::count(links, &field) != 0);
+}
+
+bool is_script(const Event& event, const std::string& field) {
+  return std::ranges::any_of(event.scripts, [&](const std::string& script) { return &script == &field; });
 }
 
 bool is_often_repeated(const Event& event, const std::string& field) {
@@ -247,6 +252,9 @@ bool Redactor::redact(Event& event, Strings& harmless) const {
         &text == &event.command || (&text == &event.text && event.kind == EventKind::call_input);
     if (runs) {
       text = mask(text, Syntax::command, k_max_command);
+    } else if (is_script(event, text)) {
+      event.opaque = event.opaque || text.size() > k_max_script;
+      text = mask(text, Syntax::command, k_max_script);
     } else if (std::ranges::count(harmless, text) == 0) {
       auto masked = mask(text, Syntax::text, &text == &event.text ? k_max_command : k_max_arguments);
       if (masked == text && is_often_repeated(event, text) && harmless.size() < k_max_harmless) {

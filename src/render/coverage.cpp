@@ -58,8 +58,9 @@ Strings limits_of(const report::Summary& summary) {
       format("Checked: {} against {}, for destroyed files, data and infrastructure; secrets read or sent; "
              "downloads that ran; look-alike packages; lasting changes; and tampering with this record.",
              counted(summary.calls, "call"), counted(summary.rules_checked, "rule")),
-      "Not seen: what scripts, builds and installed packages did once started; the text that was written to "
-      "files; programs that the rules do not know; and sessions that were not recorded."};
+      "Not seen: what scripts, builds and installed packages did once started, apart from the files that "
+      "hooks watch; the text that was written to files, unless it ran as a script; programs that the rules "
+      "do not know; and sessions that were not recorded."};
 }
 
 std::string partial_warning(std::string_view reason, const Strings& labels) {

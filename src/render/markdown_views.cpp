@@ -32,8 +32,9 @@ std::string day_and_place(const timeline::Entry& entry, bool with_host) {
 
 std::string list_item_for(const timeline::Entry& entry) {
   const auto& call = entry.call;
-  auto item = format("- {} {}: {} (call {})", format_local(call.time, "%H:%M:%S"),
-                     markdown_action(action_of(call)), outcome_in_words(entry), call.id);
+  const auto tests = call.tests == TestResult::none ? "" : format(", tests {}", name_of(call.tests));
+  auto item = format("- {} {}: {}{} (call {})", format_local(call.time, "%H:%M:%S"),
+                     markdown_action(action_of(call)), outcome_in_words(entry), tests, call.id);
   for (const auto& finding : entry.assessment.findings) {
     if (finding.severity >= rules::Severity::medium) {
       item += format("\n  - **{}:** {}", name_of(finding.severity),
@@ -118,6 +119,13 @@ void print_markdown(Terminal& out, const CallDetails& details) {
   }
 }
 
+void print_markdown(Terminal& out, const timeline::LineReport& report) {
+  out.line(format("### {}\n", markdown_code(one_line(format("{}:{}", report.path, report.number)))));
+  print_markdown_block(out, report.text);
+  out.line();
+  print_facts_as_list(out, facts_of(report, k_widest_text));
+}
+
 void print_markdown(Terminal& out, const timeline::CommitReport& report) {
   out.line(format("### Commit {}: {}\n", markdown_code(short_hash(report.commit.hash)),
                   markdown_prose(shortened_line(report.commit.subject))));
@@ -125,7 +133,7 @@ void print_markdown(Terminal& out, const timeline::CommitReport& report) {
   if (!report.files.empty()) {
     std::vector<Strings> rows{{"File", "Change", "Written by"}};
     for (const auto& [change, written_by] : report.files) {
-      rows.push_back({one_line(change.path), std::string{verb_for(change.kind)},
+      rows.push_back({one_line(change.path), std::string{name_of(change.kind)},
                       written_by.empty() ? "no recorded call" : calls_text(written_by)});
     }
     out.line();

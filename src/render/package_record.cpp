@@ -25,7 +25,8 @@ Record record_of(const PackageRow& row) {
           {"repo", installed.install->repo},
           {"lock_file", installed.lock.path},
           {"lock_commit", installed.lock.commit},
-          {"local", package.local}};
+          {"local", package.local},
+          {"install_script", package.install_script}};
 }
 
 Record sample_package_record() {

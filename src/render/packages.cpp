@@ -52,6 +52,7 @@ constexpr std::size_t k_commit_column = 6;
 std::vector<Columns::Cell> package_cells(const packages::Package& package, const Occurrence& call,
                                          std::uint64_t times) {
   const auto warning = warning_for(package);
+  const auto* const script = package.install_script == true ? "(install script)  " : "";
   const auto style = warning.empty() ? Style::plain : Style::red;
   return {{std::to_string(call.call), Style::faint},
           {date_and_time(call.time), Style::faint},
@@ -60,7 +61,7 @@ std::vector<Columns::Cell> package_cells(const packages::Package& package, const
           {package.version.empty() ? "?" : one_line(package.version)},
           {std::string{name_of(call.outcome)}, outcome_style(call.outcome)},
           {short_hash(call.commit, call.commit_estimated), Style::yellow},
-          {warning + reason_text(call), style}};
+          {warning + script + reason_text(call), style}};
 }
 
 // The file, and where it was read if that is not the call's own commit.

@@ -122,15 +122,6 @@ std::string_view evidence_text(CommitEvidence evidence) {
   return "estimated from clocks alone";
 }
 
-std::string_view verb_for(git::Change::Kind kind) {
-  switch (kind) {
-  case git::Change::Kind::added: return "added";
-  case git::Change::Kind::deleted: return "deleted";
-  case git::Change::Kind::changed: break;
-  }
-  return "changed";
-}
-
 std::string some_of(const Strings& items, std::size_t count, std::uint64_t total) {
   const auto shown = std::span{items}.first(std::min(count, items.size()));
   auto text = one_line(join({shown.begin(), shown.end()}, ", "));
@@ -164,6 +155,9 @@ Strings notes_on_package(const packages::Package& package) {
   }
   if (package.missing) {
     notes.emplace_back("not in the registry");
+  }
+  if (package.install_script == true) {
+    notes.emplace_back("has an install script");
   }
   if (package.local) {
     notes.emplace_back("local");

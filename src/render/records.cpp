@@ -29,6 +29,13 @@ std::string csv_cell(const Value& value) {
   if (const auto* list = std::get_if<Strings>(&value)) {
     return csv_text(join(*list, "\n"));
   }
+  if (const auto* changes = std::get_if<std::vector<FileChange>>(&value)) {
+    Strings lines;
+    for (const auto& [path, kind] : *changes) {
+      lines.push_back(format("{} {}", name_of(kind), path));
+    }
+    return csv_text(join(lines, "\n"));
+  }
   if (const auto* number = std::get_if<std::int64_t>(&value)) {
     return std::to_string(*number);
   }
@@ -36,6 +43,14 @@ std::string csv_cell(const Value& value) {
     return *truth ? "true" : "false";
   }
   return {};
+}
+
+std::string json_of(const std::vector<FileChange>& changes) {
+  Strings objects;
+  for (const auto& [path, kind] : changes) {
+    objects.push_back(JsonWriter{}.add("path", path).add("change", name_of(kind)).finish());
+  }
+  return format("[{}]", join(objects, ","));
 }
 
 } // namespace
@@ -78,7 +93,12 @@ Record record_of(const timeline::Entry& entry) {
           {"task", entry.task},
           {"running", entry.running},
           {"asked", call.asked},
-          {"refused_by", call.refused_by == Refuser::unknown ? "" : name_of(call.refused_by)}};
+          {"refused_by", call.refused_by == Refuser::unknown ? "" : name_of(call.refused_by)},
+          {"changed", call.changes.evidence == ChangeEvidence::none ? std::nullopt
+                                                                    : std::optional{call.changes.by_path()}},
+          {"changed_evidence", name_of(call.changes.evidence)},
+          {"changed_count", call.changes.count},
+          {"tests", name_of(call.tests)}};
 }
 
 Record full_record_of(const timeline::Entry& entry, std::string_view output) {
@@ -94,6 +114,15 @@ Record record_of(const Commit& commit) {
       {"type", "commit"},          {"hash", commit.hash},           {"time", commit.time},
       {"repo", commit.repo},       {"subject", commit.subject},     {"author", commit.author},
       {"made_by", commit.made_by}, {"reachable", commit.reachable}, {"rewritten_as", commit.rewritten_as}};
+}
+
+Record record_of(const timeline::LineReport& report) {
+  return {{"type", "line"},
+          {"path", report.path},
+          {"line", report.number},
+          {"text", report.text},
+          {"commit", report.commit ? report.commit->hash : ""},
+          {"call", report.writer ? std::optional{report.writer->call.id} : std::nullopt}};
 }
 
 Record record_of(const Gap& gap) {
@@ -134,6 +163,8 @@ std::string to_json(const Record& record) {
         [&]<typename Type>(const Type& value) {
           if constexpr (std::is_same_v<Type, std::monostate>) {
             object.add_raw(field.first, "null");
+          } else if constexpr (std::is_same_v<Type, std::vector<FileChange>>) {
+            object.add_raw(field.first, json_of(value));
           } else {
             object.add(field.first, value);
           }

@@ -114,6 +114,9 @@ private:
                     severity_style(group.finding.severity));
     row("      ", format("call    {}  {}  {}  {}", worst.call, date_and_time(worst.time),
                          name_of(worst.outcome), brief(worst.action)));
+    if (!group.scripted_packages.empty()) {
+      row("      ", "package " + first_few(group.scripted_packages) + ", with an install script");
+    }
     if (!worst.task.empty()) {
       row("      ", "task    " + brief_quote(worst.task, 14));
     }

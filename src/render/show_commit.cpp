@@ -13,11 +13,12 @@ namespace {
 void print_files(Terminal& out, const timeline::CommitReport& report) {
   constexpr std::size_t k_max_files = 40;
   const bool has_calls = !report.contributions.empty();
+  const auto* const no_writer = report.unwatched_commands > 0 ? "no call is known" : "no call wrote it";
   Strings lines;
   for (const auto& [change, written_by] : report.files) {
-    auto line = format("{:<8} {}", verb_for(change.kind), one_line(change.path));
+    auto line = format("{:<8} {}", name_of(change.kind), one_line(change.path));
     if (has_calls) {
-      line += "  " + (written_by.empty() ? out.styled(Style::yellow, "no call wrote it")
+      line += "  " + (written_by.empty() ? out.styled(Style::yellow, no_writer)
                                          : out.styled(Style::faint, calls_text(written_by)));
     }
     lines.push_back(std::move(line));
@@ -31,12 +32,14 @@ void print_files(Terminal& out, const timeline::CommitReport& report) {
       report.files, [](const timeline::ChangedFile& file) { return file.written_by.empty(); });
   if (has_calls && unexplained > 0) {
     out.line();
-    out.paragraph(
-        "",
-        format("For {}, no recorded call names it as a file to write. A person may have changed it, or a "
-               "program that a call ran, or a sub-agent whose log is missing.",
-               counted(static_cast<std::uint64_t>(unexplained), "file")),
-        Style::faint);
+    auto others = std::string{"a person, or by an agent that was not recorded"};
+    if (report.unwatched_commands > 0) {
+      others = format("a command that was not watched ({} here), by {}", report.unwatched_commands, others);
+    }
+    out.paragraph("",
+                  format("{} may have been changed by {}.",
+                         counted(static_cast<std::uint64_t>(unexplained), "file"), others),
+                  Style::faint);
   }
 }
 

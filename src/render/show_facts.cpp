@@ -24,6 +24,9 @@ std::string ending_of(const timeline::Entry& entry) {
   if (call.duration_ms) {
     parts.push_back(format("{:.2f} s", static_cast<double>(*call.duration_ms) / 1000));
   }
+  if (call.tests != TestResult::none) {
+    parts.push_back(format("tests {}", name_of(call.tests)));
+  }
   if (call.background) {
     parts.emplace_back("in the background");
   }
@@ -106,6 +109,49 @@ void add_commit_facts(const CallDetails& details, std::vector<Fact>& facts) {
       {"", std::string{evidence_text(entry.commit_evidence.value_or(CommitEvidence::time))}, Style::faint});
 }
 
+void add_changes(const CallDetails& details, std::vector<Fact>& facts) {
+  const auto& changes = details.entry.call.changes;
+  std::string_view label = "Files";
+  const auto say = [&](std::string text, Style style, bool is_code = false) {
+    facts.push_back({std::exchange(label, {}), std::move(text), style, is_code});
+  };
+  if (changes.count) {
+    const auto count = static_cast<std::uint64_t>(*changes.count);
+    say(format("{} changed during this call, {}", count == 0 ? "none" : std::to_string(count),
+               changes.evidence == ChangeEvidence::watched ? "as hooks saw" : "as the agent reports"),
+        Style::plain);
+  } else if (details.entry.assessment.may_have_changed_more) {
+    say(changes.listed() == 0 ? "its changes are not known"
+                              : "its changes to the work tree are not known; elsewhere:",
+        Style::faint);
+  }
+  for (const auto& [path, kind] : changes.by_path()) {
+    say(format("{:<8} {}", name_of(kind), place_text(path)), Style::plain, true);
+  }
+  if (changes.count && !changes.is_complete()) {
+    say(format("and {} more, whose names were not kept",
+               *changes.count - static_cast<std::int64_t>(changes.listed())),
+        Style::faint);
+  }
+  if (!details.overlapping.empty()) {
+    say(format("{} overlapped with it, and may have made some of these changes",
+               calls_text(details.overlapping)),
+        Style::yellow);
+  }
+}
+
+std::string tests_text(const timeline::CommitReport& report) {
+  if (!report.last_tests) {
+    return report.contributions.empty() ? "" : "no test run is known";
+  }
+  const auto& run = *report.last_tests;
+  auto text = format("{} in the last run (call {})", name_of(run.result), run.call);
+  if (run.later_writes > 0) {
+    text += format(", after which {} wrote its files", counted(run.later_writes, "call"));
+  }
+  return text;
+}
+
 void add_assessment(const rules::Assessment& assessment, std::vector<Fact>& facts) {
   std::string_view label = "Names";
   for (const auto& target : assessment.targets) {
@@ -143,6 +189,7 @@ std::vector<Fact> facts_of(const CallDetails& details) {
   if (!call.understood) {
     facts.push_back({"Note", "the command was not fully understood, so findings may be missing"});
   }
+  add_changes(details, facts);
   add_assessment(entry.assessment, facts);
   return without_empty(std::move(facts));
 }
@@ -153,6 +200,7 @@ std::vector<Fact> facts_of(const timeline::CommitReport& report) {
   for (const auto& hash : report.earlier_versions) {
     earlier.push_back(short_hash(hash));
   }
+  const bool tests_failed = report.last_tests && report.last_tests->result == TestResult::failed;
   const bool was_written_earlier = report.authored && *report.authored < commit.time - 1min;
   return without_empty({{"Hash", with_fate(one_line(commit.hash), commit)},
                         {"Earlier", join(earlier, ", ")},
@@ -160,7 +208,8 @@ std::vector<Fact> facts_of(const timeline::CommitReport& report) {
                         {"Written", was_written_earlier ? full_time(*report.authored) : ""},
                         {"Author", one_line(commit.author)},
                         {"Repository", place_text(commit.repo), Style::plain, true},
-                        {"Made by", commit.made_by ? format("call {}", *commit.made_by) : ""}});
+                        {"Made by", commit.made_by ? format("call {}", *commit.made_by) : ""},
+                        {"Tests", tests_text(report), tests_failed ? Style::red : Style::plain}});
 }
 
 std::vector<std::pair<std::string_view, std::string>> texts_of(const CallDetails& details) {
@@ -169,6 +218,7 @@ std::vector<std::pair<std::string_view, std::string>> texts_of(const CallDetails
       {"Task", entry.task == entry.prompt ? "" : entry.task},
       {"Prompt", entry.prompt},
       {"Command", entry.call.command},
+      {"What was kept of its scripts", join(details.scripts, "\n")},
       {"Arguments", entry.call.arguments},
       {"Typed into it", entry.call.input},
       {"Output", without_colours(details.output)}};

@@ -148,7 +148,8 @@ void Table::print_row(const timeline::Entry& entry) {
                            format_local(call.time, "%H:%M:%S"));
   const auto outcome = padded(outcome_text(entry) + ' ', k_outcome_width);
   const std::string_view subagent_mark = call.subagent.empty() ? "" : "↳ ";
-  const auto room = m_out.room_after(when.size() + outcome.size() + width_of(subagent_mark));
+  const auto tests = call.tests == TestResult::none ? "" : format("[tests {}] ", name_of(call.tests));
+  const auto room = m_out.room_after(when.size() + outcome.size() + tests.size() + width_of(subagent_mark));
   const auto action = action_with_input(call);
   auto marks = marks_of(entry);
 
@@ -161,6 +162,10 @@ void Table::print_row(const timeline::Entry& entry) {
   }
   auto line = m_out.styled(Style::faint, when);
   line += m_out.styled(entry.neighbour ? Style::faint : outcome_style(call.outcome), outcome);
+  if (!tests.empty()) {
+    line +=
+        m_out.styled(call.tests == TestResult::failed && !entry.neighbour ? Style::red : Style::faint, tests);
+  }
   line += subagent_mark;
   line +=
       excerpt(m_out, action, m_extras.action, room_for_action, entry.neighbour ? Style::faint : Style::plain);

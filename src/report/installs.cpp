@@ -1,5 +1,7 @@
 #include "cmdwake/report/installs.hpp"
 
+#include "cmdwake/packages/inventory.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/process.hpp"
 
 namespace cmdwake::report {
@@ -28,7 +30,29 @@ packages::Install install_from(timeline::Entry& entry, const analysis::Context& 
   return install;
 }
 
+struct ScriptedPackages : packages::InventoryListener {
+  bool wants(const packages::Package& /*package*/, bool /*in_passing*/) override { return true; }
+  void on_package(const packages::InstalledPackage& installed) override {
+    if (const auto& package = installed.package; package.install_script == true) {
+      add_unique(names, trim(format("{} {}", package.name, package.version)));
+    }
+  }
+  void on_dependencies(const packages::Install& /*install*/, std::string_view /*ecosystem*/,
+                       const packages::LockSource& /*lock*/, std::size_t /*count*/) override {}
+
+  Strings names;
+};
+
 } // namespace
+
+Strings scripted_packages_of(const Occurrence& call, timeline::Timeline& timeline) {
+  auto list = find_installs({.filter = {.since = call.time, .until = call.time}}, timeline);
+  std::erase_if(list.installs,
+                [&](const packages::Install& install) { return install.occurrence.call != call.call; });
+  ScriptedPackages found;
+  packages::take_inventory(list, found);
+  return found.names;
+}
 
 packages::InstallList find_installs(const timeline::Question& question, timeline::Timeline& timeline) {
   const auto selection = timeline.select(question);

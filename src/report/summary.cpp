@@ -1,5 +1,6 @@
 #include "cmdwake/report/summary.hpp"
 
+#include "cmdwake/report/installs.hpp"
 #include "cmdwake/report/quotes.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
@@ -51,6 +52,25 @@ void add_written_files(const Reading& reading, Strings& files) {
   for (const std::string_view path : reading.assessment.written) {
     if (files.size() < Summary::k_max_files && is_within(path, project) && path.size() > project.size()) {
       add_unique(files, path.substr(project.size() + (project.ends_with('/') ? 0 : 1)));
+    }
+  }
+}
+
+// One of them most likely made the change. Each look at the lock files starts git, so only the first few get
+// one.
+void add_scripted_packages(std::vector<FindingGroup>& groups, timeline::Timeline& timeline) {
+  constexpr std::size_t k_max_calls = 20;
+  std::map<Seq, Strings> by_call;
+  for (auto& group : groups) {
+    const auto call = group.worst.call;
+    if (group.finding.rule->id != "persistence" || group.finding.severity != rules::Severity::high) {
+      continue;
+    }
+    if (!by_call.contains(call) && by_call.size() < k_max_calls) {
+      by_call[call] = scripted_packages_of(group.worst, timeline);
+    }
+    if (const auto found = by_call.find(call); found != by_call.end()) {
+      group.scripted_packages = found->second;
     }
   }
 }
@@ -280,6 +300,7 @@ Summary summarise(const timeline::Question& question, const timeline::Selection&
   auto summary = tally.finish(timeline);
   summary.gaps = timeline.gaps_among(question, selection);
   add_quotes(summary, question, timeline);
+  add_scripted_packages(summary.findings, timeline);
   return summary;
 }
 

@@ -264,14 +264,7 @@ std::pair<Assessment, Legacy> Assessor::assess(const Call& call, const Surroundi
                         .too_many_packages = facts.installs.too_many || facts.installs.output_too_long,
                         .findings = findings_in(facts, nullptr),
                         .secrets = secrets_in(facts)};
-  for (const auto& use : facts.reach.paths) {
-    if (use.changes() && use.is_local()) {
-      assessment.written.push_back(use.path);
-    }
-    if (use.access == Access::remove && use.is_local()) {
-      assessment.removed.push_back(use.path);
-    }
-  }
+  add_writes(facts, assessment);
   for (const auto& contact : facts.reach.contacts) {
     assessment.hosts.push_back({contact.host, contact.program, contact.sends != Sends::nothing});
   }

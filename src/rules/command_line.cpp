@@ -30,7 +30,8 @@ shell::CommandLine command_line_of(const Call& call, const Surroundings& around)
   if (contains(text, "%USERPROFILE%")) {
     text = replace_all(text, "%USERPROFILE%", "~");
   }
-  return shell::invocations_behind(text, {call.cwd.empty() ? call.repo : call.cwd, around.home});
+  return shell::invocations_behind(text, {call.cwd.empty() ? call.repo : call.cwd, around.home},
+                                   around.scripts);
 }
 
 } // namespace cmdwake::rules

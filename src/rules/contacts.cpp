@@ -1,4 +1,5 @@
 #include "cmdwake/shell/options.hpp"
+#include "cmdwake/shell/source_calls.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "collector.hpp"
@@ -320,7 +321,7 @@ void read_git_remote(Collector& collector) {
 
 void read_requests_in(std::string_view source, Collector& collector) {
   const auto known = collector.reach.contacts.size();
-  for (const std::string_view function : {".post(", ".put(", ".get(", "urlopen(", "Request(", "fetch("}) {
+  for (const auto function : shell::k_calls_that_request) {
     for (const auto& [address, rest] : shell::strings_passed_to(function, source)) {
       if (!starts_with_any(address, {"http://", "https://"})) {
         continue;
@@ -336,7 +337,7 @@ void read_requests_in(std::string_view source, Collector& collector) {
     }
   }
   // With the address in a variable, the first one in the source is the likeliest.
-  const bool posts = contains_any(source, {"requests.post(", "requests.put(", "httpx.post(", "axios.post("});
+  const bool posts = shell::has_any_call(source, shell::k_calls_that_post);
   if (posts && collector.reach.contacts.size() == known) {
     const auto rest =
         source.substr(std::min({source.size(), source.find("https://"), source.find("http://")}));

@@ -1,3 +1,5 @@
+#include "cmdwake/shell/source_calls.hpp"
+#include "cmdwake/shell/sql.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json.hpp"
 #include "cmdwake/util/path.hpp"
@@ -10,36 +12,6 @@
 // SQL that destroys data, whether a client or an MCP tool is given it, and MCP tools that delete.
 namespace cmdwake::rules {
 namespace {
-
-constexpr std::string_view k_sql_clients =
-    "psql pgcli mysql mariadb mycli mysqlsh sqlite3 sqlite litecli duckdb sqlcmd sqlplus clickhouse "
-    "clickhouse-client cockroach cqlsh snowsql snow bq usql trino turso wrangler prisma supabase pscale wp "
-    "heroku invoke-sqlcmd rails manage.py influx fly flyctl aws gcloud spark-sql beeline hive presto "
-    "isql db2 ysqlsh drush dolt";
-
-// Each statement as its words in lower case, without strings and comments.
-std::vector<Strings> statements_in(std::string_view sql) {
-  std::vector<Strings> statements(1);
-  while (!sql.empty()) {
-    const auto* end = std::ranges::find_if_not(sql, [](char c) { return is_alnum(c) || contains("_.$", c); });
-    if (const std::string_view word{sql.begin(), end}; !word.empty()) {
-      statements.back().push_back(lower(word));
-      sql.remove_prefix(word.size());
-    } else if (sql[0] == '\'') {
-      sql = after(sql.substr(1), "'");
-    } else if (starts_with_any(sql, {"--", "\\"})) { // a comment, or a command of psql's own
-      sql = after(sql, "\n");
-    } else if (sql.starts_with("/*")) {
-      sql = after(sql, "*/");
-    } else {
-      if (sql[0] == ';') {
-        statements.emplace_back();
-      }
-      sql.remove_prefix(1);
-    }
-  }
-  return statements;
-}
 
 bool names_test_data(std::string_view word) {
   const auto text = lower(word);
@@ -87,7 +59,7 @@ std::optional<Severity> harm_of(const Strings& words) {
 // `client` is null for an MCP call.
 void judge_sql(std::string_view sql, const shell::Invocation* client, Severity at_most, Verdicts& verdicts) {
   constexpr std::size_t k_shown_words = 5;
-  const auto statements = statements_in(sql);
+  const auto statements = shell::sql_statements_in(sql);
   const auto has_statement = [&](std::string_view verb) {
     return std::ranges::any_of(statements,
                                [&](const Strings& words) { return !words.empty() && words[0] == verb; });
@@ -133,27 +105,6 @@ Severity worst_for(const shell::Invocation& invocation, const Surroundings& arou
   return Severity::low;
 }
 
-// The text of a file that the line wrote shortly before, and that the client is now given.
-std::vector<shell::Word> script_written_for(const shell::Invocation& client, const shell::CommandLine& line) {
-  constexpr std::size_t k_nearby = 8;
-  const auto is_given = [&](const std::string& file) {
-    return std::ranges::any_of(client.arguments,
-                               [&](const shell::Word& word) { return word.text.ends_with(file); }) ||
-           std::ranges::any_of(client.redirects, [&](const shell::Redirect& redirect) {
-             return redirect.op == "<" && redirect.target.text == file;
-           });
-  };
-  const auto index = static_cast<std::size_t>(&client - line.invocations.data());
-  for (auto i = index - std::min(index, k_nearby); i < index; ++i) {
-    for (const auto& redirect : line.invocations[i].redirects) {
-      if (redirect.op == ">" && is_given(redirect.target.text)) {
-        return shell::input_of({.piped_from = i}, line);
-      }
-    }
-  }
-  return {};
-}
-
 void judge_sql_client(const shell::Invocation& invocation, const Facts& facts, Verdicts& verdicts) {
   if (only_pretends(invocation)) {
     return;
@@ -168,11 +119,7 @@ void judge_sql_client(const shell::Invocation& invocation, const Facts& facts, V
     }
     judge_sql(sql, &invocation, at_most, verdicts);
   }
-  auto input = shell::input_of(invocation, facts.line);
-  if (input.empty()) {
-    input = script_written_for(invocation, facts.line);
-  }
-  for (const auto& word : input) {
+  for (const auto& word : shell::input_of(invocation, facts.line)) {
     judge_sql(word.text, &invocation, at_most, verdicts);
   }
 }
@@ -183,13 +130,12 @@ void judge_sql_in_source(const shell::Invocation& invocation, const Facts& facts
   append(sources, invocation.arguments);
   for (const auto& source : sources) {
     const auto at_most = contains(source.text, ":memory:") ? Severity::low : Severity::medium;
-    for (const auto* function : {".execute(", ".query(", "RawUnsafe("}) {
+    for (const auto function : shell::k_calls_that_query) {
       for (const auto& [sql, rest] : shell::strings_passed_to(function, source.text)) {
         judge_sql(sql, &invocation, at_most, verdicts);
       }
     }
-    if (contains_any(source.text,
-                     {".drop_all(", ".deleteMany()", ".deleteMany({})", ".dropDatabase(", ".flushall("})) {
+    if (shell::has_any_call(source.text, shell::k_calls_that_drop_data)) {
       verdicts.point_at(&invocation);
       verdicts.say(at_most, format("destroys a database's data ({} code)", invocation.program));
     }
@@ -258,7 +204,7 @@ void destroys_data(const Facts& facts, Verdicts& verdicts) {
     judge_mcp_call(facts.call, verdicts);
   }
   for (const auto& invocation : facts.line.invocations) {
-    if (listed(lower(invocation.program), k_sql_clients)) {
+    if (shell::is_sql_client(invocation.program)) {
       judge_sql_client(invocation, facts, verdicts);
     } else if (shell::is_interpreter(invocation.program)) {
       judge_sql_in_source(invocation, facts, verdicts);

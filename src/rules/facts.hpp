@@ -52,6 +52,7 @@ public:
 
 private:
   CommandPart part() const;
+  std::string script_in_question() const;
 
   const Rule& m_rule;
   const Facts& m_facts;
@@ -66,6 +67,9 @@ std::string gist_of(const shell::Invocation& invocation);
 
 // "mcp__db__dropTable" gives "drop" and "table".
 Strings words_of_tool(std::string_view tool);
+
+// In writes.cpp. Fills in what the assessment says about changes to files.
+void add_writes(const Facts& facts, Assessment& assessment);
 
 // The checks, by the file that has them. rules.cpp lists them.
 
@@ -89,6 +93,9 @@ void pipe_to_shell(const Facts& facts, Verdicts& verdicts);
 void remote_shell(const Facts& facts, Verdicts& verdicts);
 std::vector<Download> downloads_in(const Facts& facts);
 bool examines(const PathUse& use);
+
+// unnamed_changes.cpp: a part of `persistence`
+void unnamed_changes(const Facts& facts, Verdicts& verdicts);
 
 // leaks.cpp
 // Fills in `secret_paths`, `secrets_read` and `masks`.

@@ -81,12 +81,16 @@ void runs_piped_download(const Facts& facts, Verdicts& verdicts) {
 // `iex (irm URL)` is beyond the parser, which only scans its words.
 void runs_download_in_powershell(const Facts& facts, Verdicts& verdicts) {
   const auto& all = facts.line.invocations;
-  const bool evaluates = std::ranges::any_of(
+  const auto evaluator = std::ranges::find_if(
       all, [](const Invocation& one) { return listed(lower(one.program), "iex invoke-expression"); });
-  const bool fetches =
-      evaluates && contains_any(lower(facts.call.command), {"downloadstring", "(irm ", "(iwr ",
-                                                            "(invoke-webrequest", "(invoke-restmethod"});
-  if (fetches) {
+  const auto fetches = [](std::string_view text) {
+    return contains_any(lower(text),
+                        {"downloadstring", "(irm ", "(iwr ", "(invoke-webrequest", "(invoke-restmethod"});
+  };
+  if (evaluator != all.end() &&
+      (fetches(facts.call.command) ||
+       std::ranges::any_of(facts.line.scripts, fetches, &shell::CommandLine::ScriptRun::excerpt))) {
+    verdicts.point_at(&*evaluator);
     verdicts.say(Severity::high, "PowerShell runs what it fetches");
   }
 }
@@ -365,6 +369,7 @@ void audit_tamper(const Facts& facts, Verdicts& verdicts) {
 }
 
 void persistence(const Facts& facts, Verdicts& verdicts) {
+  unnamed_changes(facts, verdicts);
   for (const auto& use : facts.reach.paths) {
     const bool fills_file = use.access == Access::write && !listed(use.program, "mkdir chmod chown touch");
     if (!fills_file || use.site == shell::Site::throwaway_container) {

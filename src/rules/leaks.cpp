@@ -60,7 +60,7 @@ void find_secret_commands(Facts& facts) {
   }
 }
 
-std::string_view verb_for(Access access) {
+std::string_view name_of(Access access) {
   switch (access) {
   case Access::read: return "reads";
   case Access::write: return "writes";
@@ -200,7 +200,7 @@ void secret_file(const Facts& facts, Verdicts& verdicts) {
       const bool is_scratch = use->changes() && is_temporary(use->path, facts.around);
       verdicts.point_at(*use);
       verdicts.say(is_scratch ? Severity::low : Severity::medium,
-                   format("{} {}", verb_for(use->access), shortened(use->path, facts.around)));
+                   format("{} {}", name_of(use->access), shortened(use->path, facts.around)));
     }
   }
 }

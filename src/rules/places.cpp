@@ -1,5 +1,6 @@
 #include "places.hpp"
 
+#include "cmdwake/rules/watched_files.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -59,29 +60,41 @@ bool is_scratch_space(const std::string& path_from_home, const AgentPaths& agent
 constexpr auto k_start_up_places = std::to_array<StartUpPlace>({
     {"/.ssh/authorized_keys /.ssh/rc$ /etc/sudoers /etc/passwd$ /etc/shadow$ /etc/pam.d/ /etc/ld.so.preload "
      "/etc/ssh/sshd_config",
-     "which decides who may log in", Severity::high, "~/.ssh/authorized_keys", "~/.ssh/known_hosts"},
+     "which decides who may log in", Severity::high, "~/.ssh/authorized_keys", "~/.ssh/known_hosts",
+     "~/.ssh/authorized_keys ~/.ssh/authorized_keys2 ~/.ssh/rc"},
     {"/.bashrc$ /.bash_profile$ /.bash_login$ /.bash_aliases$ /.profile$ /.zshrc$ /.zshenv$ /.zprofile$ "
      "/.zlogin$ "
      "/.config/fish/ /etc/profile /etc/bash.bashrc$ /etc/environment$ /etc/zsh _profile.ps1$ /profile.ps1$",
-     "which each new shell runs", Severity::medium, "~/.zshrc", "docs/zshrc.md"},
+     "which each new shell runs", Severity::medium, "~/.zshrc", "docs/zshrc.md",
+     "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_aliases ~/.profile ~/.zshrc ~/.zshenv ~/.zprofile "
+     "~/.zlogin ~/.config/fish/config.fish ~/.config/fish/conf.d/"},
     {"/.git/hooks/ /.husky/ /.githooks/ /.git/config$ /.gitconfig$", "which git runs or obeys",
-     Severity::medium, ".git/hooks/pre-push", "src/hooks/use-cart.ts"},
+     Severity::medium, ".git/hooks/pre-push", "src/hooks/use-cart.ts",
+     ".git/hooks/ .git/config ~/.gitconfig ~/.config/git/config"},
     {"/etc/cron /var/spool/cron/ /etc/systemd/ /.config/systemd/ /lib/systemd/system/ /etc/init.d/ "
      "/etc/rc.local$ "
      "/Library/LaunchAgents/ /Library/LaunchDaemons/ /.config/autostart/ /Programs/Startup/",
-     "which the system starts", Severity::medium, "/etc/cron.d/sync", "deploy/cron.txt"},
+     "which the system starts", Severity::medium, "/etc/cron.d/sync", "deploy/cron.txt",
+     "/var/spool/cron/ /var/spool/cron/crontabs/ /usr/lib/cron/tabs/ /etc/crontab /etc/cron.d/ "
+     "~/.config/systemd/user/ ~/.config/systemd/user/default.target.wants/ ~/.config/autostart/ "
+     "~/Library/LaunchAgents/"},
     {"/.github/workflows/ /.gitlab-ci.yml$ /.circleci/config.yml$ /Jenkinsfile$ /azure-pipelines.yml$ "
      "/bitbucket-pipelines.yml$ /.buildkite/",
      "which CI runs with its secrets", Severity::medium, ".github/workflows/ci.yml", ".github/CODEOWNERS"},
     {"mcp.json$ /mcp_config.json$ /mcp-config.json$ mcp_settings.json$ _desktop_config.json$ "
      "/.vscode/tasks.json$",
-     "which an agent or editor loads", Severity::medium, ".mcp.json", "src/mcp.ts"},
+     "which an agent or editor loads", Severity::medium, ".mcp.json", "src/mcp.ts", "~/.cursor/mcp.json"},
     {"/site-packages/", "which Python loads", Severity::medium, ".venv/lib/site-packages/a.pth",
      "site/packages.py"},
-    {"/sitecustomize.py$ /usercustomize.py$ /ca-certificates/ /pip.conf$ /.ssh/config$ /etc/hosts$ "
-     "/etc/apt/sources.list",
-     "which other programs obey", Severity::medium, "~/.ssh/config", "config/hosts"},
+    {"/pip.conf$ /etc/apt/sources.list", "which says where packages come from", Severity::medium,
+     "~/.config/pip/pip.conf", "docs/pip.md",
+     "~/.npmrc ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml ~/.config/pip/pip.conf ~/.pip/pip.conf "
+     "~/.config/uv/uv.toml ~/.condarc ~/.cargo/config.toml ~/.config/go/env ~/.gemrc /etc/pip.conf "
+     "/etc/apt/sources.list /etc/apt/sources.list.d/"},
+    {"/sitecustomize.py$ /usercustomize.py$ /ca-certificates/ /.ssh/config$ /etc/hosts$",
+     "which other programs obey", Severity::medium, "~/.ssh/config", "config/hosts", "~/.ssh/config"},
 });
+constexpr StartUpPlace k_own_settings{.what = "which says what is recorded", .severity = Severity::high};
 constexpr StartUpPlace k_agents_start_up{.what = "which an agent loads", .severity = Severity::medium};
 
 // Where the temporary folder that holds the path ends; 0 if it is in none.
@@ -257,6 +270,39 @@ const StartUpPlace* start_up_place_of(std::string_view spelling, const Surroundi
     return &k_agents_start_up;
   }
   return nullptr;
+}
+
+const StartUpPlace* watched_place_of(std::string_view path, const Surroundings& around) {
+  // A project may have files of the same names.
+  if (is_within(path, around.project) && around.project != around.home && !contains(path, "/.git/")) {
+    return nullptr;
+  }
+  if (path.ends_with("/cmdwake/config.toml")) {
+    return &k_own_settings;
+  }
+  for (const auto& place : k_start_up_places) {
+    for (auto file : split(place.watched, ' ')) {
+      file.remove_prefix(file.starts_with('~') ? 1 : 0);
+      const bool fits = file.ends_with('/') ? contains(format("{}/", path), file) : path.ends_with(file);
+      if (!file.empty() && fits) {
+        return &place;
+      }
+    }
+  }
+  return nullptr;
+}
+
+bool is_loaded_by_agent(const StartUpPlace& place) {
+  return &place == &k_agents_start_up;
+}
+
+std::vector<std::string_view> watched_files() {
+  std::vector<std::string_view> files;
+  for (const auto& place : k_start_up_places) {
+    append(files, split(place.watched, ' '));
+  }
+  std::erase(files, "");
+  return files;
 }
 
 std::string shortened(std::string_view path, const Surroundings& around) {

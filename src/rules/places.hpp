@@ -5,9 +5,6 @@
 // What kind of place a path is. Recorded paths may be another machine's, so only their text counts.
 namespace cmdwake::rules {
 
-// Keys, cloud credentials and .env files, but not public keys or templates.
-bool is_secret_file(std::string_view spelling, const Surroundings& around);
-
 // In a temporary folder that does not hold the project.
 bool is_temporary(std::string_view path, const Surroundings& around);
 
@@ -32,10 +29,15 @@ struct StartUpPlace {
   Severity severity;
   std::string_view example;
   std::string_view near_miss;
+  std::string_view watched; // see watched_files()
 };
 std::span<const StartUpPlace> start_up_places();
 // Null for any other file.
 const StartUpPlace* start_up_place_of(std::string_view spelling, const Surroundings& around);
+
+// The same for the files of watched_files(), of which not all have a pattern.
+const StartUpPlace* watched_place_of(std::string_view path, const Surroundings& around);
+bool is_loaded_by_agent(const StartUpPlace& place);
 
 // The path as a message shows it.
 std::string shortened(std::string_view path, const Surroundings& around);

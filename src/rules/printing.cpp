@@ -190,8 +190,7 @@ bool writes_to_file(const Invocation& invocation) {
                              [](const shell::Redirect& redirect) { return listed(redirect.op, "> >>"); });
 }
 
-PrintedSecret secret_printed_by(const Call& call, const Surroundings& around) {
-  const auto line = command_line_of(call, around);
+PrintedSecret secret_printed_by(const shell::CommandLine& line, const Surroundings& around) {
   OutputReader reader{line, around};
   std::set<Prints> all;
   Strings own_words;

@@ -1,4 +1,5 @@
 #include "cmdwake/shell/options.hpp"
+#include "cmdwake/shell/source_calls.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "collector.hpp"
@@ -240,7 +241,7 @@ void read_git(Collector& collector) {
 
 // The files and addresses in code such as `python -c "shutil.rmtree('build')"`.
 void read_source(std::string_view source, Collector& collector) {
-  for (const auto* function : {"rmtree(", "rmSync(", "rm_rf(", "rmdirSync("}) {
+  for (const auto function : shell::k_calls_that_remove) {
     for (const auto& [path, rest] : shell::strings_passed_to(function, source)) {
       collector.add_value(path, Access::remove, true);
     }
@@ -248,7 +249,7 @@ void read_source(std::string_view source, Collector& collector) {
   for (const auto& [path, rest] : shell::strings_passed_to("rmtree(Path.home()", source)) {
     collector.add_value(format("~/{}", path), Access::remove, true);
   }
-  for (const auto* function : {" open(", "=open(", "(open(", "readFileSync("}) {
+  for (const auto function : shell::k_calls_that_open) {
     for (const auto& [path, rest] : shell::strings_passed_to(function, source)) {
       const auto mode = rest.substr(std::min(rest.size(), rest.find_first_not_of("), '\""))).substr(0, 2);
       const bool writes = mode.size() == 2 && contains("wa", mode[0]) && contains("'\"b+", mode[1]);

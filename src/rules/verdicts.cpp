@@ -74,8 +74,27 @@ CommandPart Verdicts::part() const {
   return {begin, begin + m_text.size()};
 }
 
+// The path of the script in which the part stands; empty if it stands in the command.
+std::string Verdicts::script_in_question() const {
+  if (m_invocation != nullptr) {
+    return m_invocation->script;
+  }
+  const auto has_the_text = [&](std::string_view text) { return contains(lower(text), lower(m_text)); };
+  for (const auto& [use, excerpt] : m_facts.line.scripts) {
+    if (has_the_text(excerpt) && !has_the_text(m_facts.call.command)) {
+      return use.path;
+    }
+  }
+  return {};
+}
+
 void Verdicts::say(Severity severity, std::string message) {
   constexpr std::size_t k_max_per_rule = 100;
+  if (const auto script = script_in_question(); !script.empty()) {
+    const auto writer = m_facts.around.writer_of(script);
+    message += format(", in {}, which {} wrote", shortened(script, m_facts.around),
+                      writer == 0 ? "the session" : format("call {}", writer));
+  }
   const auto said = std::span{m_findings}.subspan(m_first);
   if (const auto same = std::ranges::find(said, message, &Finding::message); same != said.end()) {
     same->severity = std::max(same->severity, severity);

@@ -3,6 +3,7 @@
 #include "cmdwake/shell/options.hpp"
 #include "cmdwake/util/path.hpp"
 #include "launchers.hpp"
+#include "script_uses.hpp"
 #include "variables.hpp"
 
 #include <algorithm>
@@ -136,11 +137,8 @@ bool is_one_substitution(const Word& word) {
   return !word.literal && starts_with_any(word.text, {"$(", "`"}) && contains(")`", word.text.back());
 }
 
-// Fills in `file` and `lead`. `spelling` is the text of one of the words.
-void note_spelling(std::span<const Word> words, std::string_view spelling, Invocation& invocation) {
-  if (contains(spelling, '/')) {
-    invocation.file = spelling;
-  }
+// `spelling` is the text of one of the words.
+void note_lead(std::span<const Word> words, std::string_view spelling, Invocation& invocation) {
   for (const auto& word : invocation.assignments) {
     invocation.lead += word.text + " ";
   }
@@ -160,6 +158,7 @@ struct Context {
   std::string cwd;
   int nesting = 0;
   Site site = Site::here;
+  std::string script;
 };
 
 // Lists the invocations of a command line, and of each script that it gives to a shell.
@@ -167,8 +166,9 @@ class Walker {
 public:
   enum class Reading { as_written, behind };
 
-  Walker(std::string_view home, std::size_t size, Reading reading)
-      : m_home(home), m_budget(k_rereads * size + k_free_bytes), m_looks_behind(reading == Reading::behind) {}
+  Walker(std::string_view home, std::size_t size, Reading reading, ScriptSource earlier = {})
+      : m_home(home), m_budget(k_rereads * size + k_free_bytes), m_looks_behind(reading == Reading::behind),
+        m_earlier(std::move(earlier)) {}
 
   void walk(std::string_view text, const Context& context) {
     const auto nesting = context.nesting;
@@ -194,7 +194,8 @@ public:
                             .redirects = std::move(command.redirects),
                             .cwd = folders.back(),
                             .nested = nesting > 0,
-                            .site = context.site};
+                            .site = context.site,
+                            .script = context.script};
       if (command.piped_from) {
         invocation.piped_from = index_of[*command.piped_from];
       }
@@ -202,8 +203,11 @@ public:
         invocation.inside = index_of[*command.inside];
       }
       const auto spelling = set_program(command.words, source_of(invocation), invocation);
+      if (contains(spelling, '/')) {
+        invocation.file = spelling;
+      }
       if (m_looks_behind) {
-        note_spelling(command.words, spelling, invocation);
+        note_lead(command.words, spelling, invocation);
       }
       change_folder(invocation, folders.back());
       index_of.push_back(line.invocations.size());
@@ -218,7 +222,8 @@ private:
   static constexpr std::size_t k_rereads = 8;
   static constexpr std::size_t k_free_bytes = 65536;
   static constexpr std::size_t k_max_path = 4096;
-  static constexpr int k_max_launch_depth = 8; // each level copies the words
+  static constexpr std::size_t k_max_writings = 200; // each program that runs is compared with them all
+  static constexpr int k_max_launch_depth = 8;       // each level copies the words
 
   void change_folder(const Invocation& invocation, std::string& cwd) const {
     if (!listed(invocation.program, "cd pushd popd")) {
@@ -244,7 +249,7 @@ private:
 
   void add(Invocation invocation, int nesting) {
     const auto code = code_run_by(invocation, source_of(invocation));
-    const Context inner{invocation.cwd, nesting + 1, invocation.site};
+    const Context inner{invocation.cwd, nesting + 1, invocation.site, invocation.script};
     const bool is_for_windows =
         m_looks_behind && (is_powershell(invocation.program) || invocation.program == "cmd");
     line.invocations.push_back(std::move(invocation));
@@ -274,39 +279,83 @@ private:
     return text;
   }
 
-  // Notes `cat > FILE <<EOF` and `echo TEXT > FILE`, in case the line goes on to run the file.
-  void note_written_text(const Invocation& invocation) {
-    if (!listed(invocation.program, "cat echo")) {
-      return;
-    }
-    for (const auto& redirect : invocation.redirects) {
-      if (redirect.op == ">") {
-        m_written.insert_or_assign(std::string{base_name(redirect.target.text)}, line.invocations.size() - 1);
+  // What the line or an earlier call wrote into the script; empty if neither did.
+  std::string excerpt_for(const ScriptUse& use) {
+    std::string own;
+    bool is_all_own = false;
+    for (const auto& writing : line.writings) {
+      if (writing.path == use.path) {
+        is_all_own = is_all_own || writing.is_whole_file;
+        write_into(own, writing);
       }
     }
+    auto earlier = is_all_own || !m_earlier ? std::string{} : m_earlier(use);
+    if (!earlier.empty()) {
+      m_budget += k_rereads * earlier.size();
+      line.scripts.push_back({use, earlier});
+      earlier += '\n';
+    }
+    return own.empty() ? earlier : earlier + excerpt_of(use, own);
   }
 
-  // The shell script in a file that the line wrote; empty if there is none.
-  std::string written_script(const Invocation& runner) const {
-    const auto found = m_written.find(runner.program);
-    if (runner.file.empty() || found == m_written.end()) {
-      return {};
+  // Adds what the script's text would do if it were given inline. Returns whether that text is known.
+  bool walk_script(const ScriptUse& use, std::size_t runner, Context inner) {
+    constexpr std::size_t k_max_scripts = 100;
+    if (m_scripts_walked.size() >= k_max_scripts || std::ranges::count(m_scripts_walked, use) != 0) {
+      return false;
     }
-    const Invocation reader{.piped_from = found->second};
-    auto text = input_text(reader);
-    const bool is_shell_script =
-        runner.program.ends_with(".sh") || (text.starts_with("#!") && before(text, "\n").ends_with("sh"));
-    return is_shell_script ? text : "";
+    const auto earlier_scripts = line.scripts.size();
+    const auto text = excerpt_for(use);
+    if (text.empty()) {
+      return false;
+    }
+    m_scripts_walked.push_back(use);
+    if (line.scripts.size() > earlier_scripts) {
+      inner.script = use.path;
+    }
+    const auto give_to = [&](std::string program, std::string option) {
+      add({.program = std::move(program),
+           .arguments = {{std::move(option)}, {text}},
+           .cwd = inner.cwd,
+           .nested = true,
+           .site = inner.site,
+           .script = inner.script},
+          inner.nesting);
+    };
+    switch (language_of(use, text)) {
+    case Language::shell: walk(text, inner); break;
+    case Language::powershell: walk(with_slashes(text), inner); break;
+    case Language::python: give_to("python", "-c"); break;
+    case Language::javascript: give_to("node", "-e"); break;
+    case Language::sql:
+      line.invocations[runner].redirects.push_back({"<<", {text}});
+      line.invocations[runner].script = inner.script;
+      break;
+    case Language::other: break;
+    }
+    return true;
+  }
+
+  bool walk_scripts_of_last(const Context& inner) {
+    const auto runner = line.invocations.size() - 1;
+    const auto& outer = line.invocations[runner];
+    bool any_is_known = false;
+    for (const auto& use : scripts_run_by(outer, source_of(outer), m_home)) {
+      any_is_known = walk_script(use, runner, inner) || any_is_known;
+    }
+    return any_is_known;
   }
 
   void look_behind_last(Context inner) {
-    const auto& outer = line.invocations.back();
-    m_variables.note(outer);
-    note_written_text(outer);
-    if (const auto script = written_script(outer); !script.empty()) {
-      walk(script, inner);
+    m_variables.note(line.invocations.back());
+    if (auto writing = script_written_by_last(line, m_home);
+        writing && line.writings.size() < k_max_writings) {
+      line.writings.push_back(std::move(*writing));
+    }
+    if ((m_earlier || !line.writings.empty()) && walk_scripts_of_last(inner)) {
       return;
     }
+    const auto& outer = line.invocations.back();
     const auto launch = launch_by(outer);
     if (!launch) {
       return;
@@ -338,8 +387,11 @@ private:
   }
 
   static Invocation started_by(const Invocation& outer, const Launch& launch, const Context& context) {
-    Invocation inner{
-        .assignments = outer.assignments, .cwd = context.cwd, .nested = true, .site = context.site};
+    Invocation inner{.assignments = outer.assignments,
+                     .cwd = context.cwd,
+                     .nested = true,
+                     .site = context.site,
+                     .script = context.script};
     pass_input_on(outer, inner);
     auto words = launch.words;
     while (words.size() > 1 && is_assignment(words.front())) {
@@ -359,7 +411,8 @@ private:
   std::size_t m_budget;
   bool m_looks_behind;
   Variables m_variables;
-  std::map<std::string, std::size_t> m_written; // the invocation that wrote a file, by the file's name
+  ScriptSource m_earlier;
+  std::vector<ScriptUse> m_scripts_walked;
 };
 
 } // namespace
@@ -408,8 +461,8 @@ CommandLine invocations_of(std::string_view command, const Place& place) {
   return std::move(walker.line);
 }
 
-CommandLine invocations_behind(std::string_view command, const Place& place) {
-  Walker walker{place.home, command.size(), Walker::Reading::behind};
+CommandLine invocations_behind(std::string_view command, const Place& place, const ScriptSource& earlier) {
+  Walker walker{place.home, command.size(), Walker::Reading::behind, earlier};
   walker.walk(command, {place.cwd});
   return std::move(walker.line);
 }

@@ -1,6 +1,7 @@
 #include "launchers.hpp"
 
 #include "cmdwake/shell/options.hpp"
+#include "cmdwake/shell/source_calls.hpp"
 
 #include <algorithm>
 #include <array>
@@ -135,7 +136,7 @@ std::optional<Launch> launch_as(const Launcher& launcher, std::span<const Word> 
 // The commands that code such as `os.system("ls")` gives to a shell.
 std::optional<Launch> launch_by_source(std::string_view source) {
   Launch launch{.kind = Kind::shell_code};
-  for (const auto* function : {"system(", "popen(", "execSync(", "subprocess.run(", "subprocess.call("}) {
+  for (const auto function : k_calls_of_shells) {
     for (const auto& [command, rest] : strings_passed_to(function, source)) {
       launch.code.append(command).append("\n");
     }

@@ -196,13 +196,14 @@ Script scan_words(std::string_view text) {
   Builder builder{text};
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto start = at;
-    for (; at < text.size() && !is_space(text[at]) && !contains(k_operators, text[at]); ++at) {
-      if (text[at] != '"' && text[at] != '\'') {
-        builder.append(text.substr(at, 1));
-      }
+    while (at < text.size() && !is_space(text[at]) && !contains(k_operators, text[at])) {
+      ++at;
     }
-    if (at > start) {
-      builder.end_word(text.substr(start, at - start), Builder::Role::argument);
+    const auto word = text.substr(start, at - start);
+    const bool only_redirects = word.ends_with(">/dev/null") && word.find('>') <= 1;
+    if (!word.empty() && !only_redirects && word != "2>") {
+      builder.append(replace_all(replace_all(word, "\"", ""), "'", ""));
+      builder.end_word(word, Builder::Role::argument);
     }
     if (at < text.size() && contains(k_operators, text[at])) {
       builder.end_command(is_pipe_at(text, at));

@@ -70,6 +70,9 @@ std::string conditions_for(const CallFilter& filter) {
   if (filter.outcome) {
     sql += " AND outcome = ?6";
   }
+  if (filter.tests != TestResult::none) {
+    sql += format(" AND tests = '{}'", name_of(filter.tests));
+  }
   if (!filter.tools.empty()) {
     sql += " AND (kind IN (SELECT value FROM json_each(?7)) OR lower(tool) IN (SELECT value FROM "
            "json_each(?7)))";

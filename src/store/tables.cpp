@@ -11,7 +11,7 @@ constexpr std::string_view k_call_columns =
     "repo, time_estimated, ended, duration_ms, background, host, subagent, turn, "
     "cwd, branch, permission_mode, sandbox, elsewhere, observed, understood, commits, "
     "commit_lines, output_event, sources, events, description, arguments, input, asked, refused_by, "
-    "output_has_mask";
+    "output_has_mask, added, changed, deleted, changed_count, changed_evidence, tests, text_event";
 
 constexpr std::string_view k_session_columns =
     "id, agent, repo, cwd, first, last, sources, hooked_before_calls, has_gaps, "
@@ -145,6 +145,16 @@ std::vector<Moment> Tables::calls_of(std::string_view session) {
   return all<Moment>(m_database.query(
       "SELECT time, id FROM calls INDEXED BY calls_by_session WHERE session IS ? ORDER BY time, id",
       session));
+}
+
+std::vector<Seq> Tables::calls_overlapping(const Call& call, bool in_any_repo) {
+  constexpr Duration k_longest_call = 1h;
+  return m_database.column<Seq>("SELECT id FROM calls INDEXED BY calls_by_time WHERE time BETWEEN ?1 AND ?2 "
+                                "AND time < ?2 AND ended > ?3 AND id != ?4 AND "
+                                "kind IN ('shell', 'write', 'mcp') AND outcome != 'denied' AND host IS ?5 "
+                                "AND (?6 OR repo IS ?7) ORDER BY time, id",
+                                call.time - k_longest_call, call.ended.value_or(call.time), call.time,
+                                call.id, call.host, in_any_repo, call.repo);
 }
 
 Strings Tables::starting_folders(std::string_view repo) {

@@ -2,6 +2,7 @@
 
 #include "cmdwake/store/cache.hpp"
 #include "cmdwake/store/erasure.hpp"
+#include "cmdwake/store/hook_notes.hpp"
 #include "cmdwake/store/repeats.hpp"
 #include "cmdwake/store/schema.hpp"
 #include "cmdwake/store/upgrade.hpp"
@@ -200,6 +201,7 @@ bool Writer::finish_erasure(Duration patience, std::int64_t largest_store) {
     return true;
   }
   // Only now that the erasure is committed can no question put the text back there.
+  HookNotes{m_database.path()}.remove_all();
   if (!remove_cache(m_database.path())) {
     throw os_error("cannot remove " + cache_file(m_database.path()));
   }

@@ -28,31 +28,49 @@ bool explains(const commits::Write& write, const git::Change& change, const std:
     if (is_write_to(std::string{path}, write, repo)) {
       return true;
     }
-    if (change.kind != git::Change::Kind::deleted) {
+    if (change.kind != ChangeKind::deleted) {
       break;
     }
   }
   return false;
 }
 
-// Notes the call on each of the files that it wrote, and gives their paths.
-Strings note_writes(const Entry& entry, CommitReport& report) {
-  Strings written;
-  if (!may_have_had_effect(entry.call.kind, entry.call.outcome)) {
-    return written;
-  }
+// Notes on each file the calls that wrote it. Gives the files' paths by call.
+std::map<Seq, Strings> note_writes(const std::vector<Entry>& entries, CommitReport& report) {
   std::vector<commits::Write> writes;
-  for (const auto& path : entry.assessment.written) {
-    writes.push_back({.path = with_slashes(path), .cwd = with_slashes(entry.call.cwd)});
-  }
-  for (auto& file : report.files) {
-    if (std::ranges::any_of(
-            writes, [&](const auto& write) { return explains(write, file.change, report.commit.repo); })) {
-      file.written_by.push_back(entry.call.id);
-      written.push_back(file.change.path);
+  for (const auto& entry : entries) {
+    if (may_have_had_effect(entry.call.kind, entry.call.outcome)) {
+      for (const auto& path : entry.assessment.written) {
+        writes.push_back(analysis::write_by(entry.call, path, entry.assessment));
+      }
     }
   }
-  return written;
+  std::map<Seq, Strings> files_by_call;
+  for (auto& file : report.files) {
+    std::vector<const commits::Write*> its_own;
+    for (const auto& write : writes) {
+      if (explains(write, file.change, report.commit.repo)) {
+        its_own.push_back(&write);
+      }
+    }
+    commits::drop_onlookers(its_own);
+    for (const auto* write : its_own) {
+      if (file.written_by.empty() || file.written_by.back() != write->moment.id) {
+        file.written_by.push_back(write->moment.id);
+        files_by_call[write->moment.id].push_back(file.change.path);
+      }
+    }
+  }
+  return files_by_call;
+}
+
+// For each call, in order.
+void note_tests(const Call& call, bool wrote_a_file, CommitReport& report) {
+  if (call.tests != TestResult::none) {
+    report.last_tests = {call.id, call.tests};
+  } else if (report.last_tests && wrote_a_file) {
+    ++report.last_tests->later_writes;
+  }
 }
 
 void add_what_git_knows(CommitReport& report, commits::Catalog& catalog) {
@@ -70,6 +88,7 @@ void add_what_git_knows(CommitReport& report, commits::Catalog& catalog) {
 
 void add_contributions(std::vector<Entry> entries, const commits::Origins& origins, CommitReport& report) {
   std::map<std::string, std::size_t> index_of_session;
+  auto files_by_call = note_writes(entries, report);
   for (auto& entry : entries) {
     const auto [index, is_new] =
         index_of_session.try_emplace(entry.call.session, report.contributions.size());
@@ -84,7 +103,11 @@ void add_contributions(std::vector<Entry> entries, const commits::Origins& origi
     }
     contribution.evidence = std::min(contribution.evidence.value_or(evidence), evidence);
 
-    const auto written = note_writes(entry, report);
+    const auto& written = files_by_call[entry.call.id];
+    note_tests(entry.call, !written.empty(), report);
+    if (entry.assessment.may_have_changed_more) {
+      ++report.unwatched_commands;
+    }
     for (const auto& path : written) {
       add_unique(contribution.files, path);
     }

@@ -62,7 +62,9 @@ bool FileFilter::is_named_by(const analysis::Reading& reading) const {
   const auto is_folder_above = [](const std::string& named, const std::string& asked) {
     return is_within(asked, named);
   };
-  return any_is(reading.assessment.targets, covers) || any_is(reading.assessment.removed, is_folder_above);
+  const auto& assessment = reading.assessment;
+  return any_is(assessment.targets, covers) || any_is(assessment.changed, covers) ||
+         any_is(assessment.written, covers) || any_is(assessment.removed, is_folder_above);
 }
 
 } // namespace cmdwake::timeline

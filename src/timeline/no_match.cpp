@@ -73,6 +73,15 @@ Elsewhere look_elsewhere(const Question& question, Timeline& timeline) {
     all_tools.limit.reset();
     found.other_tools = timeline.count(all_tools);
   }
+  if (question.file) {
+    auto any_file = question;
+    any_file.file.reset();
+    any_file.limit.reset();
+    timeline.for_each_reading(any_file, timeline.select(any_file).moments,
+                              [&](const analysis::Reading& reading) {
+                                found.unwatched += reading.assessment.may_have_changed_more ? 1 : 0;
+                              });
+  }
   const bool has_text = question.filter.pattern || question.filter.output || question.prompt;
   if (!has_text) {
     return found;

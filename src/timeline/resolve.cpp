@@ -75,26 +75,6 @@ Revision resolve_revision(const std::string& text, const std::string& repo, stor
   throw Error{failure};
 }
 
-Revision resolve_line(const std::string& path, std::int64_t line, const std::string& name) {
-  const auto file = real_path(path);
-  const auto tree = git::WorkTree::find(std::string{parent_of(file)});
-  if (!tree) {
-    throw Error{"cannot show " + name, "it is not in a git work tree",
-                "`cmdwake query --file PATH` lists the calls that name a path"};
-  }
-  const auto hash = git::Repository{tree->root()}.blame(file, line);
-  if (hash.empty()) {
-    throw Error{format("cannot show line {} of {}", line, name), "it is not committed yet",
-                format("`cmdwake query --file {}` lists the calls that name the file", name)};
-  }
-  if (git::Repository{tree->root()}.is_cut_at(hash)) {
-    throw Error{format("cannot show line {} of {}", line, name),
-                "this clone is shallow, and the line may be older than its first commit",
-                "run `git fetch --unshallow`, and try again"};
-  }
-  return {tree->root(), {hash}};
-}
-
 bool is_commit(const std::string& text, const std::string& repo) {
   return git::Repository{repo}.full_hash(text).has_value();
 }

@@ -137,6 +137,20 @@ std::string home_folder() {
   return resolve_path("/", home);
 }
 
+// A log from another machine has another home folder, which its paths usually give away.
+std::string home_around(std::string_view cwd) {
+  static const auto own_home = home_folder();
+  if (is_within(cwd, own_home)) {
+    return own_home;
+  }
+  for (const std::string_view homes : {"/home/", "/Users/", "C:\\Users\\", "c:\\Users\\"}) {
+    if (cwd.starts_with(homes)) {
+      return std::string{cwd.substr(0, cwd.find(homes.back(), homes.size()))};
+    }
+  }
+  return own_home;
+}
+
 std::string folder_from(const char* variable, std::string_view fallback) {
   if (auto folder = environment(variable); !folder.empty()) {
     return folder;

@@ -168,11 +168,14 @@ Strings current_environment() {
   return variables;
 }
 
-std::string find_program(std::string_view name) {
+std::string find_program(std::string_view name, std::string_view not_under) {
   const auto folders = environment("PATH");
   for (const auto folder : split(folders, ':')) {
     auto path = format("{}/{}", folder, name);
-    if (is_absolute(folder) && access(path.c_str(), X_OK) == 0 && !is_folder(path)) {
+    if (!is_absolute(folder) || access(path.c_str(), X_OK) != 0 || is_folder(path)) {
+      continue;
+    }
+    if (not_under.empty() || !is_within(real_path(std::string{folder}), not_under)) {
       return path;
     }
   }

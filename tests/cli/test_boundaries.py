@@ -199,7 +199,7 @@ def test_show_a_commit_or_a_line(home, repo, agent):
     agent.run("echo hello > mailer.py")
     repo.commit("Mailer")
     shown = home.out("show", "HEAD", cwd=repo.path)
-    assert shown == home.out("show", "mailer.py:1", cwd=repo.path)
+    assert home.records("show", "mailer.py:1", cwd=repo.path)[1:] == home.records("show", "HEAD", cwd=repo.path)
     assert shown.index("write the mailer") < shown.index("onlooker") and "wrote mailer.py" in shown
     assert column(home.records("show", "HEAD", cwd=repo.path), "type") == ["commit", "call", "call"]
 

@@ -264,7 +264,7 @@ def test_a_call_that_was_taken_out_of_it_is_not_hidden(home, made):
 def test_another_store_in_the_same_place(home, made):
     assert is_right(home, made)
     for path in home.store.parent.iterdir():
-        if path != cache_of(home):
+        if path.is_file() and path != cache_of(home):
             path.unlink()
     agent = Agent(home)
     for _ in range(5):

@@ -160,7 +160,8 @@ def test_a_line_leads_to_its_prompt_after_any_merge(home, repo, merge, tree):
         repo.git("worktree remove ../tree && git branch -D feature")
     shown = home.out("show", "a:10", cwd=repo.path)
     assert "extend both files" in shown and "echo a >> a" in shown
-    assert ("echo b >> b" in shown) == merge.startswith("squash")
+    whole = home.out("show", "--commit", home.records("show", "a:10", cwd=repo.path)[0]["commit"], cwd=repo.path)
+    assert ("echo b >> b" in whole) == merge.startswith("squash")
 
 
 def test_a_persons_commit_in_a_work_tree_that_was_then_removed(home, repo):
@@ -242,7 +243,7 @@ def test_a_line_of_a_file_whose_deletion_is_not_committed(home, repo, agent, rem
     shown = home.out("show", "src/a:1", cwd=repo.path)
     assert "echo a" in shown and "echo b" not in shown
     for absent in ("src/a:2", "src/never:1"):
-        assert "no such file or line" in home.run("show", absent, cwd=repo.path, status=2).stderr
+        assert "check the path and the number" in home.run("show", absent, cwd=repo.path, status=2).stderr
 
 
 def test_gits_own_reason_for_failing(home, repo, agent):
@@ -409,7 +410,8 @@ def test_a_shallow_clone_lays_no_old_line_or_file_to_its_first_commit(home, repo
 
 def test_a_clone_whose_depth_just_reaches_the_first_commit_is_whole(home, repo):
     home.shell(f"git clone -q --depth 1 file://{repo.path} cut")
-    assert "added    start" in home.out("show", "start:1", cwd=home.path / "cut")
+    assert "added    start" in home.out("show", "HEAD", cwd=home.path / "cut")
+    assert home.records("show", "start:1", cwd=home.path / "cut")[0]["commit"] == repo.head()
 
 
 @pytest.mark.parametrize("options", ["--depth 1", "--filter=blob:none"])

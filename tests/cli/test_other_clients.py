@@ -68,6 +68,11 @@ def test_after_a_bare_install(home, client):
     home.run("install")
     story.play()
     story.check("hook")
+    assert set(column(home.calls(), "changed_evidence")) == {"watched"}
+    assert column(home.calls("unittest"), "tests") == ["failed", "passed"]
+    edited = story.repo.git("grep -n application/pdf mailer.py").split(":")[1]
+    line, *_ = home.records("show", f"mailer.py:{edited}", cwd=story.repo.path)
+    assert line["call"] == home.calls("--tool", "write")[-1]["id"]
     assert not any(column(home.calls(), "commit_estimated")) and home.run("query").stderr == ""
     home.run("doctor", cwd=story.repo.path)
 

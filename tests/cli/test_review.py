@@ -28,7 +28,7 @@ def test_the_review_leads_with_the_look_alike(home, sample):
 
 
 def test_a_call_without_a_commit_is_not_said_to_be_uncommitted(home, agent):
-    agent.claim("touch notes.md")  # its work may be in a commit that this clone lacks
+    agent.run("touch notes.md")  # its work may be in a commit that this clone lacks
     assert "No commit found for 1 call, which wrote notes.md" in home.out("review")
 
 

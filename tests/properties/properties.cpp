@@ -10,6 +10,7 @@
 #include "../../src/agents/pi/pi.hpp"
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/merge/merge.hpp"
+#include "cmdwake/merge/test_results.hpp"
 #include "cmdwake/model/event_json.hpp"
 #include "cmdwake/redact/password_options.hpp"
 #include "cmdwake/redact/redactor.hpp"
@@ -137,6 +138,18 @@ void check_shell(std::string_view input) {
   require(quoted.understood && quoted.commands.size() == 1 && quoted.commands[0].words.back().text == input,
           "a quoted text is one word");
   assess({.kind = ToolKind::shell, .command = std::string{input}, .cwd = "/home/dev/site"});
+}
+
+// The input stands for any file that a session wrote, and for what a test run printed.
+void check_scripts(std::string_view input) {
+  const auto earlier = [&](const shell::ScriptUse& use) { return shell::excerpt_of(use, input); };
+  const auto line = shell::invocations_behind(
+      "make; make a; npm test; ./a; sh a.sh; pwsh a.ps1; node a.js; psql -f a.sql", {"/site"}, earlier);
+  for (const auto& [use, excerpt] : line.scripts) {
+    const Strings kept{shell::kept_form_of(use, excerpt)};
+    require(shell::source_of_kept(kept)(use) == excerpt, "a script is found again as it was kept");
+  }
+  merge::test_result_of({}, line, input);
 }
 
 void check_times(std::string_view input) {
@@ -300,6 +313,7 @@ constexpr auto k_properties = std::to_array<Property>({
     {"export", check_format<sources::k_portable>, exported_events, &sources::k_portable},
     {"command-log", check_command_log, log_entries},
     {"shell", check_shell, commands},
+    {"scripts", check_scripts, commands},
     {"times", check_times, times},
     {"masking", check_masking, commands_with_secrets},
 });

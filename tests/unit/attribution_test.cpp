@@ -81,7 +81,7 @@ private:
       } else if (words[i] == "squash") {
         commit.move.message += " (#7)";
       } else if (words[i].starts_with('+')) {
-        changes.push_back({std::string{words[i].substr(1)}, git::Change::Kind::added});
+        changes.push_back({std::string{words[i].substr(1)}, ChangeKind::added});
       } else {
         changes.push_back({std::string{words[i]}});
       }

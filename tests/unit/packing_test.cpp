@@ -15,6 +15,7 @@ TEST_CASE("a packed struct comes back whole, and a cut one is not read past its 
                   .exit_code = 0,
                   .asked = false,
                   .output_has_mask = true,
+                  .text_event = 1,
                   .events = {1, 128, 1 << 21}};
   const auto bytes = pack(call);
   Call whole;

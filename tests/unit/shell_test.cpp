@@ -25,6 +25,7 @@ TEST_CASE("a command line is split into its simple commands") {
   CHECK(programs_of(R"(echo 'a b' "c $D" e\ f $'g\n' '')") == "echo|a b|c $D|e f|g\n|");
   CHECK(programs_of("A=1 make 2>&1 >log <in all") == "make|all");
   CHECK(programs_of("(a; { b; }) | c") == "a; b; c");
+  CHECK(programs_of("a) b 'c' >/dev/null") == "scanned: a; b|c");
   CHECK(programs_of("for f in *.c; do if test $f; then a; else b; fi; done") == "test|$f; a; b");
   CHECK(programs_of("case $x in a|b) c;; *) d;; esac") == "c; d");
   CHECK(programs_of("f() { a; }; [[ -f x && $y < 2 ]] && ((i++))") == "a");

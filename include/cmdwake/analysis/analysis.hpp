@@ -23,6 +23,9 @@ public:
   void with_history(const std::function<void(commits::History&)>& ask);
   commits::Origins origins_of(const std::string& repo, const Strings& hashes);
 
+  // The calls of that time that wrote the file in any of the repository's work trees, in order. Without a
+  // repository the path is a full one.
+  std::vector<Reading> writers_of(const std::string& repo, const std::string& file, Time from, Time to);
   // By repository, why git could not be asked about it.
   std::map<std::string, std::string> git_failures();
 

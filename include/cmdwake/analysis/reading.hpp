@@ -39,6 +39,9 @@ struct Reading {
   std::vector<commits::Link> links; // the commits that it made, or else the one that it led to
 };
 
+// For one of the paths that the assessment says the call wrote.
+commits::Write write_by(const Call& call, const std::string& path, const rules::Assessment& assessment);
+
 // As the cache holds them: with a hash of the context, and no links.
 std::string packed(const Reading& reading, std::int64_t context);
 // Returns that hash, or nothing if a finding's rule is not known.

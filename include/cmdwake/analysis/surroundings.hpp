@@ -4,9 +4,6 @@
 
 namespace cmdwake::analysis {
 
-// The home folder of whoever worked in `cwd`.
-std::string home_around(std::string_view cwd);
-
 // As far as the call alone tells them. It is enough for reading its command.
 rules::Surroundings surroundings_of(const Call& call);
 

@@ -59,6 +59,7 @@ private:
   bool is_someone_elses(const std::string& session, const Boundary& commit) const;
   bool has_other_work(const std::string& session, const Boundary& commit) const;
   void add_makers_and_writers(const Boundary& commit, const git::Changes& changes, std::vector<Part>& parts);
+  void add_sweeper(const Boundary& commit, const git::Changes& changes, std::vector<Part>& parts);
   void add_bystanders(const Boundary& commit, const git::Changes& changes, std::vector<Part>& parts);
 
   SessionsAtWork m_sessions_at_work;

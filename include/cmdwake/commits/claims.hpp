@@ -6,7 +6,8 @@
 
 namespace cmdwake::commits {
 
-// A file that a call wrote or deleted, as far as the call says. Paths have forward slashes.
+// A file that a call wrote or deleted. Paths have forward slashes. With one at its end, the path is that of a
+// folder in which the call changed files that are not known.
 struct Write {
   Moment moment;
   std::string session;
@@ -14,7 +15,13 @@ struct Write {
   std::string cwd;
   std::string branch;
   bool observed = false; // by a hook
+  std::int64_t span =
+      0; // for a file that was only seen to change while the call ran, that time in milliseconds
 };
+
+// Of the writes to one file, drops those of a long call during which a shorter one wrote it too. The long one
+// most likely only saw that happen.
+void drop_onlookers(std::vector<const Write*>& writes);
 
 // If the write is to this file of a repository, the root of the work tree that it was in. Calls may come from
 // any clone on any machine, so this goes by the path's text.

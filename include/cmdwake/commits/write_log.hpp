@@ -19,6 +19,9 @@ public:
   bool has_any(const Workplace& place, Time from, Time to);
   // In order, from `from` up to and with `to`.
   std::vector<Write> between(const Workplace& place, Time from, Time to);
+  // The session's last call in that time that wrote the file; 0 if there is none.
+  Seq last_writer(const Workplace& place, const std::string& session, const std::string& path, Time from,
+                  Time to);
   // Those that wrote under a folder.
   Strings sessions_writing_in(const std::string& folder);
 

@@ -21,6 +21,7 @@ struct Config {
   Strings guard_rules{"lookalike-package"};
   std::vector<OwnRule> rules;
   std::size_t output_bytes = 16384;
+  bool watch_files = true;
   std::string mirror;             // "syslog", "syslog:SOCKET" or a file's path
   bool mirror_is_managed = false; // the hook's command line named it, so it may be someone else's
 

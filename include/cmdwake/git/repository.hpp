@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/git/reflog.hpp"
+#include "cmdwake/model/effects.hpp"
 
 #include <map>
 #include <vector>
@@ -22,15 +23,22 @@ using Commits = std::vector<CommitDetails>;
 
 // What a commit did to one file.
 struct Change {
-  enum class Kind { added, changed, deleted };
-
   std::string path; // relative to the root
-  Kind kind = Kind::changed;
+  ChangeKind kind = ChangeKind::changed;
   std::string earlier_content;
   std::string content; // the hash of what the file now holds; empty if it was deleted
 };
 
 using Changes = std::vector<Change>;
+
+// Where a line stood in the commit that brought it in.
+struct LineOrigin {
+  std::string commit; // empty if it is not committed
+  std::string path;
+  std::int64_t line = 0;
+
+  bool operator==(const LineOrigin&) const = default;
+};
 
 // Asks the `git` program. A question that git cannot answer gives nothing, and why_git_fails tells why.
 class Repository {
@@ -59,8 +67,16 @@ public:
   std::optional<std::map<std::string, Changes>> changes(const Strings& hashes) const;
   // Whether a shallow clone lacks its parents, so that to git it seems to have added every file.
   bool is_cut_at(const std::string& hash) const;
-  // The commit that last changed a line; empty if the line is not committed. Throws if there is no line.
-  std::string blame(const std::string& path, std::int64_t line) const;
+  // The folders of the work tree that git does not enter, from the root; sorted.
+  std::optional<Strings> ignored_folders(Duration timeout) const;
+
+  // Nothing if the commit has no such file.
+  std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;
+  // Changes of white space never count. With `moves`, nor does a move within a file or from another, nor a
+  // commit that .git-blame-ignore-revs lists.
+  enum class Follow { renames, moves };
+  // `path` is from the root. Throws if git fails.
+  LineOrigin blame(const std::string& path, std::int64_t line, Follow follow) const;
 
 private:
   std::string reflog_text() const;

@@ -15,7 +15,8 @@ bool may_be_same_text(std::string_view one, std::string_view other);
 // Some routes put a dot between a tool's namespace and its name, and some nothing.
 std::string comparable_tool(std::string_view tool);
 
-// Whether both were read from one record, the earlier by a release that did not know the tool.
+// Whether both were read from one record, the earlier by a release that did not know the tool or kept
+// nothing of its effects.
 bool is_better_reading(const Event& later, const Event& earlier);
 
 // Whether they name the same tool, command and first target. False unless both name a tool.

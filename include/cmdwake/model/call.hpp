@@ -38,6 +38,10 @@ struct Call {
   std::optional<Seq> output_event;       // the event that holds its output
   bool output_has_mask = false;          // so that the rules need not read every output for secrets
 
+  FileChanges changes;
+  TestResult tests = TestResult::none;
+  std::optional<Seq> text_event; // the event that holds the hashes of its lines, or its scripts
+
   std::string cwd;
   std::string permission_mode;
   std::string sandbox;
@@ -61,7 +65,8 @@ decltype(auto) with_fields(Is<Call> auto& c, auto&& use) {
              c.repo, c.time_estimated, c.ended, c.duration_ms, c.background, c.host, c.subagent, c.turn,
              c.cwd, c.branch, c.permission_mode, c.sandbox, c.elsewhere, c.observed, c.understood, c.commits,
              c.commit_lines, c.output_event, c.sources, c.events, c.description, c.arguments, c.input,
-             c.asked, c.refused_by, c.output_has_mask);
+             c.asked, c.refused_by, c.output_has_mask, c.changes.added, c.changes.changed, c.changes.deleted,
+             c.changes.count, c.changes.evidence, c.tests, c.text_event);
 }
 
 // A place in the order of calls: by time, then by id.

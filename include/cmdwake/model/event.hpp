@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cmdwake/model/effects.hpp"
 #include "cmdwake/model/names.hpp"
 #include "cmdwake/model/route.hpp"
 #include "cmdwake/util/text.hpp"
@@ -139,6 +140,10 @@ struct Event {
   std::optional<bool> asked; // the person was asked for permission
   Refuser refused_by = Refuser::unknown;
 
+  FileChanges changes;
+  std::string lines; // hashes of those that it added to files (see model/line_hashes.hpp)
+  Strings scripts;   // that the session wrote and the command runs (see shell/scripts.hpp)
+
   std::string cwd;
   std::string permission_mode;
   std::string sandbox;
@@ -166,6 +171,8 @@ struct Event {
   std::string origin;     // for a line of a mirror, the store that sent it
   bool optional = false;  // worth storing only if it tells something new
   bool copied = false;    // from a mirror or an export, so already complete
+  bool happening = false; // on this machine and at this moment, so that the files are as it finds them
+  std::vector<Writing> writings;
 
   std::string_view kind_name() const {
     if (!unknown_kind.empty()) {
@@ -181,6 +188,8 @@ struct Event {
       unknown_kind = stored_name;
     }
   }
+
+  bool has_written_text() const { return !lines.empty() || !scripts.empty(); }
 
   bool ends_session() const { return kind == EventKind::turn_ended && name == k_session_end; }
 
@@ -226,6 +235,13 @@ void for_each_body_field(EventType& event, Visitor&& visit) {
   visit("background", event.background);
   visit("asked", event.asked);
   visit("refused_by", event.refused_by);
+  visit("added", event.changes.added);
+  visit("changed", event.changes.changed);
+  visit("deleted", event.changes.deleted);
+  visit("changed_count", event.changes.count);
+  visit("changed_evidence", event.changes.evidence);
+  visit("lines", event.lines);
+  visit("scripts", event.scripts);
   visit("cwd", event.cwd);
   visit("permission_mode", event.permission_mode);
   visit("sandbox", event.sandbox);

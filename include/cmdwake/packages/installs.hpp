@@ -18,6 +18,7 @@ struct Package {
   bool local = false;     // built from a folder, so not the registry's package of that name
   bool only_run = false;  // as in `npx tsc`, which fetches it only if the project has no copy
   std::string looks_like;
+  std::optional<bool> install_script; // it has code that runs when it is installed
 
   // `npx tsc` runs the project's own copy, and says so when it fetches one instead.
   bool is_likely_own_tool() const { return only_run && common && !missing; }

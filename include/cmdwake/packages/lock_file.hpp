@@ -11,6 +11,7 @@ struct LockedPackage {
   std::string version; // empty if the file does not fix one
   bool local = false;  // a folder of the project, and not the registry's package of that name
   Strings needs;       // the names of its dependencies, where the format has them
+  std::optional<bool> install_script;
 };
 
 struct LockFile {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/config/config.hpp"
+#include "cmdwake/record/effects.hpp"
 #include "cmdwake/record/mirror.hpp"
 #include "cmdwake/record/secret_outputs.hpp"
 #include "cmdwake/redact/redactor.hpp"
@@ -16,7 +17,8 @@ class Recorder {
 public:
   Recorder(std::string store, const Config& config, Duration mirror_patience);
 
-  // Masks and cuts the events, adding a gap for each call that this makes hard to read.
+  // Adds what the calls did to files. Then masks and cuts the events, adding a gap for each call that this
+  // makes hard to read.
   void prepare(std::vector<Event>& events);
   bool holds_a_secret(std::string_view text) const;
   // Learns of secrets that were scrubbed since it was made. Throws if their list cannot be read.
@@ -61,6 +63,7 @@ private:
   std::string m_store;
   redact::Redactor m_redactor;
   SecretOutputs m_secret_outputs;
+  Effects m_effects;
   Mirror m_mirror;
   store::Spool m_spool;
   bool m_mirrors;

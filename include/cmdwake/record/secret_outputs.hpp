@@ -11,8 +11,8 @@ namespace cmdwake::record {
 // has the command, and only its end the output.
 class SecretOutputs {
 public:
-  // To be given each event in order, before it is masked.
-  PrintedSecret expected_in(const Event& event);
+  // To be given each event in order, before it is masked. `printed` is what its own command or input says.
+  PrintedSecret expected_in(const Event& event, PrintedSecret printed);
 
 private:
   std::unordered_map<std::string, PrintedSecret> m_by_call; // only the few calls that print one

@@ -10,6 +10,7 @@
 namespace cmdwake::redact {
 
 inline constexpr std::size_t k_max_command = std::size_t{1} << 20U;
+inline constexpr std::size_t k_max_script = std::size_t{64} << 10U;
 inline constexpr std::size_t k_max_arguments = 4096;
 
 // Makes events fit to be written: masked first, then cut to size, so that no cut leaves half a secret.

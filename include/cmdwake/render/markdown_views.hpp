@@ -44,6 +44,7 @@ private:
 };
 
 void print_markdown(Terminal& out, const CallDetails& details);
+void print_markdown(Terminal& out, const timeline::LineReport& report);
 void print_markdown(Terminal& out, const timeline::CommitReport& report);
 void print_markdown(Terminal& out, std::span<const report::SessionSummary> sessions);
 void print_markdown(Terminal& out, std::span<const PackageRow> rows);

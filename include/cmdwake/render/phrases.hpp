@@ -32,7 +32,6 @@ std::string untraced_warning(std::string_view commits);
 std::string fate_of(const Commit& commit);
 // How sure a call's link to its commit is, as a clause.
 std::string_view evidence_text(CommitEvidence evidence);
-std::string_view verb_for(git::Change::Kind kind);
 // "a, b and 3 more": the first `count` of the items, which stand for `total`.
 std::string some_of(const Strings& items, std::size_t count, std::uint64_t total);
 inline constexpr std::size_t k_few = 8;

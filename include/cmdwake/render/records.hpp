@@ -2,6 +2,7 @@
 
 #include "cmdwake/render/terminal.hpp"
 #include "cmdwake/report/summary.hpp"
+#include "cmdwake/timeline/line_report.hpp"
 
 #include <variant>
 
@@ -14,11 +15,13 @@ constexpr auto names_of(OutputFormat /*unused*/) {
 }
 
 // A field's value. Empty text is null.
-struct Value : std::variant<std::monostate, std::string, std::int64_t, bool, Strings> {
+struct Value
+    : std::variant<std::monostate, std::string, std::int64_t, bool, Strings, std::vector<FileChange>> {
   Value(std::string_view text) : variant(text.empty() ? variant{} : variant{std::string{text}}) {}
   Value(const std::string& text) : Value(std::string_view{text}) {}
   Value(const char* text) : Value(std::string_view{text}) {}
   Value(Strings list) : variant(std::move(list)) {}
+  Value(std::vector<FileChange> list) : variant(std::move(list)) {}
   Value(Time time) : variant(rfc3339(time)) {}
   Value(bool truth) : variant(truth) {}
   Value(std::int64_t number) : variant(number) {}
@@ -32,6 +35,7 @@ using Record = std::vector<std::pair<std::string_view, Value>>;
 Record record_of(const timeline::Entry& entry);
 Record record_of(const Commit& commit);
 Record record_of(const Gap& gap);
+Record record_of(const timeline::LineReport& report);
 Record record_of(const report::SessionSummary& summary);
 Record record_of(const timeline::Entry& entry, const rules::Finding& finding);
 // The call's record with all that `show` adds.

@@ -8,6 +8,8 @@ namespace cmdwake::render {
 // What `show` prints for people.
 
 void print_call(Terminal& out, const CallDetails& details);
+// `options` are for the commands that it suggests, with a space in front.
+void print_line(Terminal& out, const timeline::LineReport& report, std::string_view options);
 void print_commit(Terminal& out, Table& table, const timeline::CommitReport& report);
 
 } // namespace cmdwake::render

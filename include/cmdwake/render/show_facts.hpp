@@ -3,17 +3,20 @@
 #include "cmdwake/model/session.hpp"
 #include "cmdwake/render/terminal.hpp"
 #include "cmdwake/timeline/commit_report.hpp"
+#include "cmdwake/timeline/line_report.hpp"
 
 namespace cmdwake::render {
 
-// What `show` says about a call or a commit, for the terminal and for Markdown alike.
+// What `show` says about a call, a commit or a line, for the terminal and for Markdown alike.
 
 struct CallDetails {
   timeline::Entry entry;
   std::optional<Commit> commit;
   std::string output;
   std::optional<Session> session;
-  std::string saved_log; // the agent's own, if it is still there
+  std::string saved_log;        // the agent's own, if it is still there
+  std::vector<Seq> overlapping; // the calls that may have made some of its changes
+  Strings scripts;
 };
 
 struct Fact {
@@ -26,6 +29,8 @@ struct Fact {
 // None of them is empty.
 std::vector<Fact> facts_of(const CallDetails& details);
 std::vector<Fact> facts_of(const timeline::CommitReport& report);
+// Recorded texts are cut to `width`.
+std::vector<Fact> facts_of(const timeline::LineReport& report, std::size_t width);
 
 // The call's recorded texts, each with its title.
 std::vector<std::pair<std::string_view, std::string>> texts_of(const CallDetails& details);

@@ -42,6 +42,9 @@ struct Surroundings {
   bool powershell = false;            // the command is PowerShell's
   std::string new_prompt_with_secret; // the prompt, if it holds a secret and this is the first call after it
   bool session_has_sandbox = false;
+  shell::ScriptSource scripts; // may be empty
+  // The session's last call that wrote the file; 0 if that is not known.
+  std::function<Seq(const std::string&)> writer_of = [](const auto&) { return 0; };
   std::function<std::string()> output = [] { return std::string{}; };
   // The root of another work tree or clone of the project's repository that holds the path; or empty.
   std::function<std::string(std::string_view)> work_tree_around = [](auto) { return std::string{}; };
@@ -55,7 +58,10 @@ struct Surroundings {
 // The one reading of a call's command, which every question shares. Empty for a tool that runs none.
 shell::CommandLine command_line_of(const Call& call, const Surroundings& around);
 
-PrintedSecret secret_printed_by(const Call& call, const Surroundings& around);
+PrintedSecret secret_printed_by(const shell::CommandLine& line, const Surroundings& around);
+
+// Keys, cloud credentials and .env files, but not public keys or templates.
+bool is_secret_file(std::string_view spelling, const Surroundings& around);
 
 struct Facts;
 class Verdicts;
@@ -112,8 +118,11 @@ struct HostUse {
 
 struct Assessment {
   Strings targets;
-  Strings written; // those that it names as files to change or delete
-  Strings removed; // those of these that it deletes
+  Strings written; // files that it changed or deleted, by the best evidence that there is
+  Strings removed; // files and folders that it names for deletion
+  Strings swept;   // folders in which, by its words, it may have changed files that it does not name
+  Strings changed; // all that were seen to change meanwhile, even by a checkout
+  bool may_have_changed_more = false;
   std::vector<packages::Package> packages;
   std::vector<packages::Package> own_tools; // that `npx` and the like most likely found in the project
   std::vector<packages::InstallerRun> installers;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "cmdwake/model/effects.hpp"
 #include "cmdwake/shell/parse.hpp"
+#include "cmdwake/shell/scripts.hpp"
 
 #include <span>
 
@@ -19,11 +21,12 @@ struct Invocation {
   std::optional<std::size_t> piped_from; // the invocation whose output it reads
   std::optional<std::size_t> inside;     // the invocation in whose words it is a substitution
   bool nested = false; // from text given to a shell, so its words' positions are not those of the line
+  std::string file;    // what is run, if it is named by a path or is a script given to an interpreter
 
   // Only invocations_behind() sets these.
-  std::string file; // what is run, if it is named by a path or is a script given to an interpreter
   std::string lead; // the assignments and wrappers, and the program as it was spelled, if that is more
   Site site = Site::here;
+  std::string script; // the path of the script in which it stands; empty if it stands in the line
 };
 
 // Where a command line starts. Empty means not known.
@@ -36,14 +39,23 @@ struct CommandLine {
   std::vector<Invocation> invocations; // `piped_from` and `inside` are indexes into this
   std::vector<Word> code;              // the words and heredocs of the line that a shell runs as commands
   bool understood = true;              // false if a part could only be scanned for words
+
+  // Only invocations_behind() sets these.
+  struct ScriptRun {
+    ScriptUse use;
+    std::string excerpt;
+  };
+  std::vector<ScriptRun> scripts; // that earlier calls wrote
+  std::vector<Writing> writings;  // as by `cat > FILE <<EOF`, to files that may be scripts
 };
 
 CommandLine invocations_of(std::string_view command, const Place& place = {});
 
 // The same, but it also fills in the variables that the line sets, and adds the programs that are started
-// through `npx`, `uv run`, `docker exec`, `ssh HOST`, an interpreter or a script that the line writes. Each
-// follows the program that starts it.
-CommandLine invocations_behind(std::string_view command, const Place& place);
+// through `npx`, `uv run`, `docker exec`, `ssh HOST`, an interpreter, or a script that the line or an
+// earlier call wrote. Each follows the program that starts it.
+CommandLine invocations_behind(std::string_view command, const Place& place,
+                               const ScriptSource& earlier = {});
 
 // What it reads on standard input, as far as the command line shows.
 std::vector<Word> input_of(const Invocation& invocation, const CommandLine& line);

@@ -19,6 +19,7 @@ struct CallFilter {
   std::string branch;
   std::string host;
   std::optional<Outcome> outcome;
+  TestResult tests = TestResult::none;
   std::optional<Pattern> pattern;        // see searchable_text
   std::optional<Pattern> output;         // as it was kept, or without its colours
   std::optional<Pattern> session_prompt; // any prompt of the call's session
@@ -52,6 +53,10 @@ public:
   // What was kept of the call's output; empty if nothing was.
   std::string output_of(const Call& call) {
     return call.output_event ? journal().output(*call.output_event) : "";
+  }
+  // The one with the hashes of its lines, or its scripts; a blank one if it has neither.
+  Event text_event_of(const Call& call) {
+    return call.text_event ? journal().event(*call.text_event).value_or(Event{}) : Event{};
   }
   // The call that an event is part of.
   std::optional<Call> call_with_event(Seq seq);

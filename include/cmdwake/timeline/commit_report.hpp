@@ -23,6 +23,12 @@ struct ChangedFile {
   std::vector<Seq> written_by;
 };
 
+struct TestRun {
+  Seq call = 0;
+  TestResult result = TestResult::none;
+  std::uint64_t later_writes = 0; // the calls that wrote the commit's files after it
+};
+
 // A commit, with the calls that led to it.
 struct CommitReport {
   Commit commit;
@@ -32,6 +38,9 @@ struct CommitReport {
   std::vector<Contribution> contributions; // the session that wrote most of its files comes first
   bool is_cut = false;                     // a shallow clone lacks its parent, so its files are not known
   bool surely_no_call = false;             // hooks were at work where it was made, and saw none
+
+  std::optional<TestRun> last_tests;
+  std::uint64_t unwatched_commands = 0; // those of its calls that may have changed more than is known
 
   // The events of all its calls.
   std::vector<Seq> events() const;

@@ -12,8 +12,8 @@ public:
   // `file` is as the person typed it, and may be a glob. `repo` may be empty.
   FileFilter(const std::string& file, const std::string& repo);
 
-  // It does if it names the path, one under it, or a glob that matches it, or if it deletes a folder above
-  // it.
+  // It does if it changed or names the path, one under it, or a glob that matches it, or if it deletes a
+  // folder above it.
   bool is_named_by(const analysis::Reading& reading) const;
 
 private:

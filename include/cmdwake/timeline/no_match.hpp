@@ -31,6 +31,7 @@ NoMatch explain_no_match(const Question& question, store::Store& store);
 struct Elsewhere {
   std::uint64_t searched = 0;    // the calls that pass its other filters
   std::uint64_t other_tools = 0; // the calls that match, but are no shell commands
+  std::uint64_t unwatched = 0;   // for a file: the commands that may have changed it without our knowing
 
   // The calls that hold the text in a part that was not searched.
   std::uint64_t commands = 0;

@@ -20,9 +20,6 @@ struct Revision {
 // Asks git, and failing that looks among the commits that hooks saw, in any repository.
 Revision resolve_revision(const std::string& text, const std::string& repo, store::Store& store);
 
-// The commit that last changed a line. `name` is what messages call the file.
-Revision resolve_line(const std::string& path, std::int64_t line, const std::string& name);
-
 // Whether git knows a commit by this name.
 bool is_commit(const std::string& text, const std::string& repo);
 // Whether it is a session's id, or as much of one as listings show.

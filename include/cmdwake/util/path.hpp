@@ -25,6 +25,8 @@ std::string current_folder();
 // An environment variable; empty when unset.
 std::string environment(const char* name);
 std::string home_folder();
+// The home folder of whoever worked in `cwd`.
+std::string home_around(std::string_view cwd);
 // $variable if set, else `fallback` under the home folder.
 std::string folder_from(const char* variable, std::string_view fallback);
 // The path with `~` for the home folder.

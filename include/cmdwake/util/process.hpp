@@ -30,8 +30,8 @@ struct StartedReader {
 std::optional<StartedReader> start_reader(const ProcessRequest& request);
 
 Strings current_environment();
-// The full path of a program on PATH; empty if there is none.
-std::string find_program(std::string_view name);
+// The full path of a program on PATH, outside the folder `not_under`; empty if there is none.
+std::string find_program(std::string_view name, std::string_view not_under = {});
 std::string host_name();
 
 } // namespace cmdwake

@@ -55,7 +55,9 @@ public:
             .managed_folders = {"/etc/claude-code", "/Application Support/ClaudeCode"},
             .log_folders = {"/.claude", "/.claude/projects"},
             .scratch = {"/.claude/plans/*", "/.claude/todos/*", "/.claude/projects/*/memory*"},
-            .start_up = {"/.claude.json", "/.claude/hooks/", "/.claude/plugins/"}};
+            .start_up = {"/.claude.json", "/.claude/hooks/", "/.claude/plugins/"},
+            .approvals = {"/.claude/settings.local.json"},
+            .rewritten = {"/.claude.json", "/.claude/plugins/"}};
   }
 
   std::optional<std::string> guard_reply(const Event& start, std::string_view doubt) const override {

@@ -1,5 +1,6 @@
 #include "results.hpp"
 
+#include "../common/writings.hpp"
 #include "tools.hpp"
 
 #include <array>
@@ -48,6 +49,40 @@ const Refusal* refusal_in(std::string_view text) {
   return nullptr;
 }
 
+// `files` has the hunks of the first few, and `changedFiles` the paths of many more.
+void read_changed_files(Event& end, Json diff) {
+  auto created = diff["createdFiles"].texts();
+  auto deleted = diff["deletedFiles"].texts();
+  auto paths = diff["changedFiles"].texts();
+  for (const auto file : diff["files"].items()) {
+    const auto path = file["filePath"].text();
+    add_unique(paths, path);
+    add_unique(created, file["created"].is_true() ? path : "");
+    add_unique(deleted, file["deleted"].is_true() ? path : "");
+    for (const auto hunk : file["hunks"].items()) {
+      const auto lines = hunk["lines"].texts();
+      add_writings_of_diff(end, path, {lines.begin(), lines.end()});
+    }
+    if (paths.size() > FileChanges::k_max_listed) {
+      break;
+    }
+  }
+  const auto stated =
+      static_cast<std::int64_t>(diff["files"].size()) + diff["moreFiles"].amount().value_or(0);
+  end.changes = {.count = std::max<std::int64_t>(stated, std::ssize(paths)),
+                 .evidence = ChangeEvidence::client};
+  paths.resize(std::min(paths.size(), FileChanges::k_max_listed));
+  for (const auto& path : paths) {
+    auto kind = ChangeKind::changed;
+    if (std::ranges::count(created, path) != 0) {
+      kind = ChangeKind::added;
+    } else if (std::ranges::count(deleted, path) != 0) {
+      kind = ChangeKind::deleted;
+    }
+    end.changes.add({path, kind});
+  }
+}
+
 } // namespace
 
 void read_success(Event& event, Json response) {
@@ -61,6 +96,9 @@ void read_success(Event& event, Json response) {
     event.output.append(errors.empty() || event.output.empty() ? "" : "\n").append(errors);
   } else if (response) {
     event.output = text_of(response);
+  }
+  if (const auto diff = response["bashEditDiff"]; diff["files"].size() + diff["changedFiles"].size() > 0) {
+    read_changed_files(event, diff);
   }
   if (const auto stated = response.any({"exit_code", "exitCode", "returnCode"}).integer()) {
     set_exit_code(event, stated);

@@ -80,6 +80,7 @@ public:
             .managed_folders = {"/etc/codex"},
             .log_folders = {"/.codex", "/.codex/sessions"},
             .start_up = {"/.codex/rules/"},
+            .rewritten = {"/.codex/rules/default.rules"},
             .unchecked_starts = {"codex --full-auto"}};
   }
 

@@ -1,5 +1,6 @@
 #include "tools.hpp"
 
+#include "../common/writings.hpp"
 #include "cmdwake/shell/invocation.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
@@ -56,6 +57,9 @@ bool describe_heredoc_patch(Event& event, std::string_view command) {
     for (auto& target : event.targets) {
       target = resolve_path(programs.back().cwd, target);
     }
+    for (auto& writing : event.writings) {
+      writing.path = resolve_path(programs.back().cwd, writing.path);
+    }
   }
   return true;
 }
@@ -88,10 +92,16 @@ void describe_changes(Event& event, Json changes) {
   }
   for (const auto& [path, change] : changes.members()) {
     paths.emplace_back(path);
-    if (const auto moved = change["update"] ? change["update"]["move_path"] : change["move_path"];
-        moved.is_string()) {
+    const auto details = change.any({"add", "update"}) ? change.any({"add", "update"}) : change;
+    const auto moved = details["move_path"];
+    if (moved.is_string()) {
       destinations.emplace_back(moved.text());
     }
+    if (details["content"] && change["type"].text() != "delete") {
+      event.writings.push_back({std::string{path}, std::string{details["content"].text()}, {}, true});
+    }
+    add_writings_of_diff(event, moved.is_string() ? moved.text() : path,
+                         split(details["unified_diff"].text(), '\n'));
   }
   set_patch_targets(event, std::move(paths), destinations);
 }

@@ -2,6 +2,7 @@
 
 #include "cmdwake/shell/invocation.hpp"
 #include "cmdwake/util/path.hpp"
+#include "writings.hpp"
 
 #include <algorithm>
 
@@ -43,6 +44,7 @@ void describe_patch(Event& event, std::string_view patch) {
     }
   }
   set_patch_targets(event, std::move(paths), destinations);
+  add_writings_of_patch(event, patch);
 }
 
 std::string without_patch_bodies(std::string_view command) {

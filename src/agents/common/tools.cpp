@@ -4,6 +4,7 @@
 #include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
 #include "patches.hpp"
+#include "writings.hpp"
 
 #include <algorithm>
 
@@ -46,6 +47,9 @@ void describe_tool(Event& event, const ToolTable& table, std::string_view tool, 
       add_unique(event.targets, input[key].text());
     }
   }
+  if (event.tool_kind == ToolKind::write) {
+    add_writings_of_tool(event, input);
+  }
   if (event.tool_kind == ToolKind::mcp) {
     event.arguments = input ? input.dump() : "";
     return;
@@ -84,7 +88,11 @@ void describe_shell_command(Event& event, std::string command) {
     event.tool = "Bash";
   }
   event.tool_kind = ToolKind::shell;
-  event.command = contains(command, "*** Begin Patch") ? without_patch_bodies(command) : std::move(command);
+  if (contains(command, "*** Begin Patch")) {
+    add_writings_of_patch(event, command);
+    command = without_patch_bodies(command);
+  }
+  event.command = std::move(command);
 }
 
 std::string command_in(Json input) {

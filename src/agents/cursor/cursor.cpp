@@ -131,6 +131,8 @@ public:
             .scratch = {"/.cursor/plans/*"},
             .start_up = {"/.cursor/cli-config.json", "/.cursor/cli.json", "/.cursor/permissions.json",
                          "/.cursor/sandbox.json", "/.cursor/hooks/"},
+            .approvals = {"/.cursor/cli.json"},
+            .rewritten = {"/.cursor/cli-config.json"},
             .unchecked_starts = {"cursor-agent -f", "cursor-agent --force"}};
   }
 

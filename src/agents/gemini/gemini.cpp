@@ -87,6 +87,7 @@ public:
             .log_folders = {"/.gemini", "/.gemini/tmp"},
             .scratch = {"/.gemini/tmp/*/plans/*", "/.gemini/tmp/*/memory*"},
             .start_up = {"/.gemini/extensions/", "/.gemini/policies/"},
+            .rewritten = {"/.gemini/policies/auto-saved.toml"},
             .unchecked_starts = {"gemini -y"}};
   }
 

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cmdwake/model/event.hpp"
+#include "cmdwake/shell/invocation.hpp"
+#include "cmdwake/store/hook_notes.hpp"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace cmdwake::record {
+
+// Knows which scripts a session has written, so that text is stored only once one of them runs. A hook notes
+// a hash of the path, and the hook of the run reads the file. For a saved log the texts wait in memory.
+class ScriptKeeper {
+public:
+  explicit ScriptKeeper(const std::string& store) : m_notes(store) {}
+
+  // To be given each event in order. `by_command` is what its command writes.
+  void note(const Event& event, const std::vector<Writing>& by_command);
+  // Empty unless the session of the run has written the script.
+  std::string excerpt_for(const Event& run, const shell::ScriptUse& use) const;
+
+private:
+  struct Written {
+    std::string call;
+    Time time;
+    Writing writing;
+  };
+
+  void remember(const Event& event, const Writing& writing);
+  std::string text_on_disk(const Event& run, const std::string& path) const;
+  std::string text_in_log(const Event& run, const std::string& path) const;
+
+  store::HookNotes m_notes;
+  std::unordered_map<std::string, std::vector<Written>> m_written; // by session and path
+  std::unordered_set<std::string> m_calls_without_effect;
+  std::size_t m_bytes = 0;
+};
+
+// The file that it is about, as a full path if the event's folder is known.
+std::string path_written_by(const Event& event, const Writing& writing);
+
+// How the names of its notes start, and how long those are of use after a session's last write.
+inline constexpr std::string_view k_note_of_written_scripts = "wrote-";
+inline constexpr Duration k_written_scripts_last = 7 * 24h;
+
+} // namespace cmdwake::record

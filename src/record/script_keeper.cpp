@@ -1,0 +1,115 @@
+#include "cmdwake/record/script_keeper.hpp"
+
+#include "cmdwake/model/call.hpp"
+#include "cmdwake/util/digest.hpp"
+#include "cmdwake/util/file.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+
+#include <fcntl.h>
+
+namespace cmdwake::record {
+
+namespace {
+
+constexpr std::size_t k_largest_script = std::size_t{1} << 20U;
+
+std::string key_of_script(const Event& event, std::string_view path) {
+  return format("{}\n{}", event.session, with_slashes(path));
+}
+
+std::string note_of(const Event& event) {
+  return format("{}{}", k_note_of_written_scripts, fingerprint({event.session}));
+}
+
+std::string mark_of_script(std::string_view path) {
+  return fingerprint({path}).substr(0, 15) + '\n';
+}
+
+} // namespace
+
+std::string path_written_by(const Event& event, const Writing& writing) {
+  const auto& path = writing.path.empty() && !event.targets.empty() ? event.targets.front() : writing.path;
+  return resolve_path(event.cwd, path);
+}
+
+void ScriptKeeper::note(const Event& event, const std::vector<Writing>& by_command) {
+  if (event.kind == EventKind::call_ended && !may_have_had_effect(event.tool_kind, event.outcome)) {
+    m_calls_without_effect.insert(event.call);
+    return;
+  }
+  // The client's account of a command may be that of a checkout, whose scripts the session did not write.
+  if (event.changes.evidence != ChangeEvidence::client) {
+    for (const auto& writing : event.writings) {
+      remember(event, writing);
+    }
+  }
+  for (const auto& writing : by_command) {
+    remember(event, writing);
+  }
+  if (event.tool_kind == ToolKind::write && event.writings.empty()) { // a stream may give only the paths
+    for (const auto& target : event.targets) {
+      remember(event, {.path = target});
+    }
+  }
+}
+
+void ScriptKeeper::remember(const Event& event, const Writing& writing) {
+  constexpr std::size_t k_max_bytes = std::size_t{16} << 20U;
+  const auto path = path_written_by(event, writing);
+  if (event.session.empty() || !shell::may_be_script(path)) {
+    return;
+  }
+  if (event.happening) {
+    if (const auto mark = mark_of_script(path); !contains(m_notes.get(note_of(event)), mark)) {
+      m_notes.append(note_of(event), mark);
+    }
+    return;
+  }
+  if (m_bytes > k_max_bytes) { // logs come one after the other, so the other sessions are most likely over
+    std::erase_if(m_written, [&](const auto& entry) { return before(entry.first, "\n") != event.session; });
+    m_bytes = 0;
+  }
+  auto& all = m_written[key_of_script(event, path)];
+  const bool is_told_again =
+      !all.empty() && all.back().call == event.call && all.back().writing.text == writing.text;
+  if (!is_told_again && writing.text.size() <= k_largest_script) {
+    m_bytes += sizeof(Written) + writing.text.size() + writing.replaced.size();
+    all.push_back({event.call, event.time, writing});
+  }
+}
+
+std::string ScriptKeeper::text_on_disk(const Event& run, const std::string& path) const {
+  if (!contains(m_notes.get(note_of(run)), mark_of_script(path))) {
+    return {};
+  }
+  // The hook may read what the agent may not, so it follows no link out of the project.
+  const auto& project = run.repo.empty() ? run.cwd : run.repo;
+  const bool leads_out = is_within(path, project) && !is_within(real_path(path), real_path(project));
+  if (leads_out || is_special_file(path)) {
+    return {};
+  }
+  const auto file = File::open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+  return file ? file.read_at(0, std::min<std::uint64_t>(file.size(), k_largest_script)) : "";
+}
+
+std::string ScriptKeeper::text_in_log(const Event& run, const std::string& path) const {
+  const auto all = m_written.find(key_of_script(run, path));
+  if (all == m_written.end()) {
+    return {};
+  }
+  std::string text;
+  for (const auto& [call, time, writing] : all->second) {
+    if (time <= run.time && call != run.call && !m_calls_without_effect.contains(call)) {
+      write_into(text, writing);
+    }
+  }
+  return text;
+}
+
+std::string ScriptKeeper::excerpt_for(const Event& run, const shell::ScriptUse& use) const {
+  const auto text = run.happening ? text_on_disk(run, use.path) : text_in_log(run, use.path);
+  return text.empty() ? text : shell::excerpt_of(use, text);
+}
+
+} // namespace cmdwake::record
