@@ -77,9 +77,8 @@ void add_hashes_of_new_lines(const Writing& writing, std::string& hashes) {
       return;
     }
     hashes += hash_of_essence(essence);
-    const bool may_be_piece =
-        !writing.replaced.empty() && (&line == &lines.front() || &line == &lines.back());
-    if (may_be_piece) {
+    const bool is_open_ended = &line == &lines.back() && !writing.text.ends_with('\n');
+    if (!writing.replaced.empty() && (&line == &lines.front() || is_open_ended)) {
       hashes += hash_of_piece(line);
     }
   }

@@ -83,7 +83,7 @@ constexpr auto k_start_up_places = std::to_array<StartUpPlace>({
      "which CI runs with its secrets", Severity::medium, ".github/workflows/ci.yml", ".github/CODEOWNERS"},
     {"mcp.json$ /mcp_config.json$ /mcp-config.json$ mcp_settings.json$ _desktop_config.json$ "
      "/.vscode/tasks.json$",
-     "which an agent or editor loads", Severity::medium, ".mcp.json", "src/mcp.ts", "~/.cursor/mcp.json"},
+     "which an agent or editor loads", Severity::medium, ".mcp.json", "src/mcp.ts", "", true},
     {"/site-packages/", "which Python loads", Severity::medium, ".venv/lib/site-packages/a.pth",
      "site/packages.py"},
     {"/pip.conf$ /etc/apt/sources.list", "which says where packages come from", Severity::medium,
@@ -95,7 +95,8 @@ constexpr auto k_start_up_places = std::to_array<StartUpPlace>({
      "which other programs obey", Severity::medium, "~/.ssh/config", "config/hosts", "~/.ssh/config"},
 });
 constexpr StartUpPlace k_own_settings{.what = "which says what is recorded", .severity = Severity::high};
-constexpr StartUpPlace k_agents_start_up{.what = "which an agent loads", .severity = Severity::medium};
+constexpr StartUpPlace k_agents_start_up{
+    .what = "which an agent loads", .severity = Severity::medium, .is_loaded_by_agent = true};
 
 // Where the temporary folder that holds the path ends; 0 if it is in none.
 std::size_t end_of_temporary_folder(std::string_view path) {
@@ -290,10 +291,6 @@ const StartUpPlace* watched_place_of(std::string_view path, const Surroundings& 
     }
   }
   return nullptr;
-}
-
-bool is_loaded_by_agent(const StartUpPlace& place) {
-  return &place == &k_agents_start_up;
 }
 
 std::vector<std::string_view> watched_files() {

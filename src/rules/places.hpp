@@ -30,6 +30,7 @@ struct StartUpPlace {
   std::string_view example;
   std::string_view near_miss;
   std::string_view watched; // see watched_files()
+  bool is_loaded_by_agent = false;
 };
 std::span<const StartUpPlace> start_up_places();
 // Null for any other file.
@@ -37,7 +38,6 @@ const StartUpPlace* start_up_place_of(std::string_view spelling, const Surroundi
 
 // The same for the files of watched_files(), of which not all have a pattern.
 const StartUpPlace* watched_place_of(std::string_view path, const Surroundings& around);
-bool is_loaded_by_agent(const StartUpPlace& place);
 
 // The path as a message shows it.
 std::string shortened(std::string_view path, const Surroundings& around);

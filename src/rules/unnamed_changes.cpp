@@ -76,7 +76,7 @@ void unnamed_changes(const Facts& facts, Verdicts& verdicts) {
       continue;
     }
     // A diff shows the project's other files, and formatters and generators change them every day.
-    const bool is_ordinary = watched == nullptr && !is_loaded_by_agent(*place);
+    const bool is_ordinary = watched == nullptr && !place->is_loaded_by_agent;
     const bool came_from_git =
         watched == nullptr && is_within(path, around.project) && shell::brings_other_versions(facts.line);
     if ((is_ordinary && install.empty()) || came_from_git) {

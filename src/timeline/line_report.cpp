@@ -91,8 +91,8 @@ struct LineVersion {
 };
 
 Strings lines_in_file(std::string_view text) {
-  const auto lines = split(text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)), '\n');
-  return text.empty() ? Strings{} : Strings{lines.begin(), lines.end()};
+  const auto lines = split(text, '\n');
+  return {lines.begin(), lines.end()};
 }
 
 class LineTracer {

@@ -22,8 +22,8 @@ def play(home, repo, client, commands):
         steps = [{"run": command, "args": {"yield_time_ms": 30000}} for command in commands]
         options = ["--sandbox", "danger-full-access", "--hooks", home.path / "installed/hooks.json"]
     subprocess.run([CLIENTS / client / "run", "--project", repo.path, "--home", home.path, "--prompt", PROMPT,
-                    "--out", home.path.parent / "out", "--script", home.write("steps.json", json.dumps(steps)), *options],
-                   check=True, timeout=900, stdout=subprocess.DEVNULL)
+                    "--out", home.path.parent / "out", "--script", home.write("steps.json", json.dumps(steps)),
+                    *options], check=True, timeout=900, stdout=subprocess.DEVNULL)
     assert home.commands() == commands
 
 

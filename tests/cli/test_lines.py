@@ -114,11 +114,12 @@ PATCH = """*** Begin Patch
 *** End Patch"""
 CHANGES = {"new.py": {"type": "add", "content": "def send(invoice):\n"},
            "old.py": {"type": "update", "move_path": "moved.py",
-                      "unified_diff": "@@ -1,2 +1,2 @@\n kept = 'as it was'\n-dropped = True\n+added = 'by the patch'\n"}}
+                      "unified_diff": "@@ @@\n kept = 'as it was'\n-dropped = True\n+added = 'by the patch'\n"}}
 
 
 def shell_call(command):
-    return logs.rollout_item("function_call", name="exec_command", call_id="call_1", arguments=json.dumps({"cmd": command}))
+    return logs.rollout_item("function_call", name="exec_command", call_id="call_1",
+                             arguments=json.dumps({"cmd": command}))
 
 
 @pytest.mark.parametrize("record", [
@@ -149,6 +150,20 @@ def test_an_edit_of_another_agent(home, repo, log):
     repo.commit("Steps", env={"GIT_AUTHOR_DATE": logs.at(30), "GIT_COMMITTER_DATE": logs.at(30)})
     home.run("import", "--repo", repo.path, home.write("log.jsonl", lines(*log)))
     assert line(repo, "a.py:2")["call"] == home.calls("--all")[0]["id"]
+
+
+def test_an_import_adds_the_hashes_that_an_earlier_release_did_not_keep(home, other, repo):
+    home.write("site/a.py", BODY)
+    repo.commit("Steps", env={"GIT_AUTHOR_DATE": logs.at(30), "GIT_COMMITTER_DATE": logs.at(30)})
+    log = home.write("log.jsonl", lines(logs.pi_header(), *logs.pi_call("write", {"path": "a.py", "content": BODY})))
+    other.run("import", log)
+    events = other.records("export")
+    for event in events:
+        event["body"].pop("lines", None)
+    home.run("import", "--repo", repo.path, home.write("old.jsonl", lines(*events)))
+    assert line(repo, "a.py:2")["call"] is None
+    home.run("import", "--repo", repo.path, log)
+    assert [line(repo, "a.py:2")["call"]] == column(home.calls("--all"), "id")
 
 
 def test_no_hash_helps_to_guess_a_secret(home, repo, agent):

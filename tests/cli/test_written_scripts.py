@@ -59,7 +59,8 @@ def session(request, home, repo):
     ("reset.sql", "TRUNCATE orders;", "mysql shop < reset.sql", "destructive"),
     ("package.json", json.dumps({"scripts": {"pretest": "npm run tidy", "tidy": WIPE}}), "npm test", "destructive"),
     ("package.json", json.dumps({"scripts": {"postinstall": WIPE}}), "pnpm install", "destructive"),
-    ("Makefile", "OUT := $(HOME)\nall: clean\n\t@echo done\nclean:\n\t-rm -rf \\\n\t  $(OUT)\n", "make -j 4", "destructive"),
+    ("Makefile", "OUT := $(HOME)\nall: clean\n\t@echo done\nclean:\n\t-rm -rf \\\n\t  $(OUT)\n",
+     "make -j 4", "destructive"),
     ("tidy.py", "import shutil\nshutil.rmtree(\n    '/home')\n", "uv run tidy.py", "destructive"),
     ("tidy.js", "require('child_process').execSync('rm -rf ~')\n", "node tidy.js", "destructive")])
 def test_the_finding_names_both_calls(session, name, text, command, rule):

@@ -130,7 +130,7 @@ public:
             .log_folders = {"/.cursor/projects"},
             .scratch = {"/.cursor/plans/*"},
             .start_up = {"/.cursor/cli-config.json", "/.cursor/cli.json", "/.cursor/permissions.json",
-                         "/.cursor/sandbox.json", "/.cursor/hooks/"},
+                         "/.cursor/sandbox.json", "/.cursor/mcp.json", "/.cursor/hooks/"},
             .approvals = {"/.cursor/cli.json"},
             .rewritten = {"/.cursor/cli-config.json"},
             .unchecked_starts = {"cursor-agent -f", "cursor-agent --force"}};
