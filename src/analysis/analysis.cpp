@@ -105,10 +105,16 @@ std::vector<Reading> Analysis::writers_of(const std::string& repo, const std::st
       places.insert({.repo = ledger->place().repo, .elsewhere = ledger->place().elsewhere});
     }
     for (const auto& place : places) {
-      for (const auto& write : commits::WriteLog{cache}.between(place, from, to)) {
+      const auto all = commits::WriteLog{cache}.between(place, from, to);
+      std::vector<const commits::Write*> of_file;
+      for (const auto& write : all) {
         if (commits::work_tree_of(write, file)) {
-          moments.insert(write.moment);
+          of_file.push_back(&write);
         }
+      }
+      commits::drop_onlookers(of_file);
+      for (const auto* write : of_file) {
+        moments.insert(write->moment);
       }
     }
   });

@@ -26,7 +26,7 @@ struct FileLine {
   std::int64_t line = 0;
 };
 
-// Reads FILE:LINE.
+// Reads FILE:LINE, or FILE:LINE:COLUMN as compilers print it.
 std::optional<FileLine> parse_file_line(const std::string& text) {
   const auto colon = text.rfind(':');
   if (colon == npos || text.starts_with(':')) {
@@ -36,7 +36,9 @@ std::optional<FileLine> parse_file_line(const std::string& text) {
   if (!line) {
     return std::nullopt;
   }
-  return FileLine{text.substr(0, colon), *line};
+  FileLine place{text.substr(0, colon), *line};
+  const auto without_column = path_exists(place.file) ? std::nullopt : parse_file_line(place.file);
+  return without_column.value_or(std::move(place));
 }
 
 class Show {
@@ -156,11 +158,7 @@ private:
                                 .session = m_store.tables().session(call.session),
                                 .saved_log = record::saved_log_of(call.session, m_store)};
     details.scripts = m_store.text_event_of(call).scripts;
-    if (const auto changes = call.changes.by_path(); !changes.empty()) {
-      const auto is_elsewhere = [&](const FileChange& change) { return !is_within(change.path, call.repo); };
-      details.overlapping =
-          m_store.tables().calls_overlapping(call, std::ranges::any_of(changes, is_elsewhere));
-    }
+    details.overlapping = m_store.tables().calls_overlapping(call);
     details.entry = m_timeline.entry_for(std::move(call));
     if (!details.entry.commit.empty()) {
       details.commit = m_timeline.commit_named({details.entry.place, details.entry.commit});

@@ -15,7 +15,7 @@ constexpr auto k_test_runners = std::to_array<TestRunner>({
     {"Go", "FAIL|FAIL\t*\t*s|FAIL\t* [* failed]|--- FAIL: * (*s)|DONE # test*, # failure*",
      "ok *\t*s|ok *\t(cached)|ok *\tcoverage: *|DONE # test* in *s", "FAIL\texample.org/site\t0.012s",
      "ok  \texample.org/site\t0.012s"},
-    {"pytest", "# failed* in *s*|# error* in *s*|# passed, *# error* in *s*|# skipped, *# error* in *s*",
+    {"pytest", "# failed* in *s*|# error* in *s*|# *, # error* in *s*|FAILED *.py::*",
      "# passed in *s*|# passed, * in *s*",
      "=== 1 failed, 11 passed in 0.31s ===", "12 passed, 1 xfailed in 0.31s"},
     {"unittest", "FAILED (failures=#*)|FAILED (errors=#*)", "Ran # test* in *s", "FAILED (errors=1)",
@@ -30,16 +30,25 @@ constexpr auto k_test_runners = std::to_array<TestRunner>({
     {"cargo", "test result: FAILED. *|error: test failed, *|error: could not compile * (*test*) due to *",
      "test result: ok. # passed; *", "test result: FAILED. 1 passed; 1 failed; 0 ignored",
      "test result: ok. 2 passed; 0 failed; 0 ignored"},
-    {"CTest", "*% tests passed, # test* failed out of #", "100% tests passed*out of #",
+    {"cargo-nextest", "Summary [*] *test* run: *, # failed*", "Summary [*] # test* run: # passed*",
+     "Summary [   0.021s] 3 tests run: 2 passed, 1 failed, 0 skipped",
+     "Summary [   0.021s] 3 tests run: 3 passed, 0 skipped"},
+    {"CTest",
+     "*% tests passed, # test* failed out of #|The following tests FAILED:", "100% tests passed*out of #",
      "67% tests passed, 1 tests failed out of 3", "100% tests passed, 0 tests failed out of 3"},
-    {"Maven", "*Tests run: #, Failures: #, *|*Tests run: #, Failures: 0, Errors: #, *",
+    {"Maven",
+     "*Tests run: #, Failures: #, *|*Tests run: #, Failures: 0, Errors: #, *|*There are test failures*",
      "*Tests run: #, Failures: 0, Errors: 0, *", "[ERROR] Tests run: 3, Failures: 0, Errors: 1, Skipped: 0",
      "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0"},
-    {"Gradle", "# test* completed, # failed*|> Task *:test FAILED", "> Task *:test",
-     "5 tests completed, 1 failed\n\nBUILD FAILED in 2s", "> Task :app:test\n\nBUILD SUCCESSFUL in 2s"},
+    {"Gradle", "# test* completed, # failed*|> Task *:test FAILED|> There were failing tests*",
+     "> Task *:test", "5 tests completed, 1 failed\n\nBUILD FAILED in 2s",
+     "> Task :app:test\n\nBUILD SUCCESSFUL in 2s"},
     {"RSpec", "# example*, # failure*|* example*, # error* occurred outside of examples",
      "# example*, 0 failures*", "4 examples, 1 failure", "4 examples, 0 failures, 1 pending"},
 });
+
+// Vitest and Bun count errors outside any test apart. Compilers print the same, so these only spoil a pass.
+constexpr std::string_view k_errors_beside_tests = "Errors # error*|# error|# errors";
 
 // How much of the text's start the shape's first character takes; 0 if it does not fit.
 std::size_t size_taken_by(char wanted, std::string_view text) {
@@ -82,14 +91,18 @@ bool fits_any_shape(std::string_view text, std::string_view shapes) {
 }
 
 // Without pytest's frame, and without the label that a task runner puts before each line of a task, as in
-// "[test] " or "web:test: ".
+// "[test] ", "web:test: ", "packages/web test: " or "web-1  | ".
 std::string_view bare_report(std::string_view line) {
   line = trim(line);
   const auto first_word = before(line, " ");
-  const bool is_in_brackets = first_word.starts_with('[') && first_word.ends_with(']');
-  const bool names_a_task = first_word.ends_with(':') && contains(first_word, "test");
-  if (is_in_brackets || names_a_task) {
+  const auto second_word = before(trim(after(line, " ")), " ");
+  const auto names_a_task = [](std::string_view word) {
+    return word.ends_with(':') && contains(word, "test");
+  };
+  if ((first_word.starts_with('[') && first_word.ends_with(']')) || names_a_task(first_word)) {
     line = trim(after(line, " "));
+  } else if (second_word == "|" || names_a_task(second_word)) {
+    line = trim(after(trim(after(line, " ")), " "));
   }
   line.remove_prefix(std::min(line.find_first_not_of("= "), line.size()));
   return line.substr(0, line.find_last_not_of("= ") + 1);
@@ -134,7 +147,7 @@ bool may_lack_its_end(const Call& call, const shell::CommandLine& line, std::str
   const bool was_cut_by_client = call.outcome == Outcome::failed && contains(output, " truncated]");
   const bool still_ran =
       call.outcome == Outcome::interrupted || (call.background && call.outcome == Outcome::unknown);
-  return fills_head || was_cut_by_client || still_ran;
+  return fills_head || was_cut_by_client || still_ran || contains(output, "! KeyboardInterrupt !");
 }
 
 } // namespace
@@ -149,11 +162,13 @@ TestResult test_result_of(const Call& call, const shell::CommandLine& line, std:
   }
   const auto plain = without_colours(output);
   auto result = TestResult::none;
+  bool has_other_errors = false;
   for (const auto printed : split(plain, '\n')) {
     if (!may_be_report(printed)) {
       continue;
     }
     const auto report = bare_report(printed);
+    has_other_errors = has_other_errors || fits_any_shape(report, k_errors_beside_tests);
     for (const auto& runner : k_test_runners) {
       if (fits_any_shape(report, runner.failed) && !is_echoed(report, line)) {
         return TestResult::failed;
@@ -162,6 +177,9 @@ TestResult test_result_of(const Call& call, const shell::CommandLine& line, std:
         result = TestResult::passed;
       }
     }
+  }
+  if (result == TestResult::passed && has_other_errors) {
+    return TestResult::failed;
   }
   if (result == TestResult::passed && may_lack_its_end(call, line, output)) {
     return TestResult::none;

@@ -35,7 +35,7 @@ void write_into(std::string& file, const Writing& writing) {
     file = writing.text;
   } else if (at != npos) {
     file.replace(at, writing.replaced.size(), writing.text);
-  } else {
+  } else if (!writing.text.empty()) {
     file.append(file.empty() ? "" : "\n").append(writing.text);
   }
 }

@@ -56,8 +56,8 @@ PrintedSecret Effects::add_to(Event& event, const redact::Redactor& redactor) {
     for (const auto& [use, excerpt] : line.scripts) {
       event.scripts.push_back(shell::kept_form_of(use, excerpt));
     }
-    m_scripts.note(event, line.writings);
     add_line_hashes(event, redactor);
+    m_scripts.note(event, line.writings);
   }
   event.writings = {};
   if (event.happening && traits_of(event.route).from_hook) {

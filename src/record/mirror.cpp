@@ -94,11 +94,14 @@ bool shorten(Event& event, std::size_t line_size) {
     return true;
   }
   auto& changes = event.changes;
-  auto& list =
-      *std::ranges::max({&event.targets, &changes.added, &changes.changed, &changes.deleted, &event.scripts},
-                        {}, [](const Strings* one) { return one->size(); });
-  const bool has_items = !list.empty();
-  list.resize(list.size() / 2);
+  auto* list = &event.targets;
+  for (auto* other : {&changes.added, &changes.changed, &changes.deleted, &event.scripts}) {
+    if (other->size() > list->size()) {
+      list = other;
+    }
+  }
+  const bool has_items = !list->empty();
+  list->resize(list->size() / 2);
   return has_items;
 }
 

@@ -12,7 +12,7 @@ namespace cmdwake::record {
 
 namespace {
 
-constexpr std::size_t k_largest_script = std::size_t{1} << 20U;
+constexpr std::size_t k_largest_script = std::size_t{256} << 10U;
 
 std::string key_of_script(const Event& event, std::string_view path) {
   return format("{}\n{}", event.session, with_slashes(path));
@@ -33,15 +33,18 @@ std::string path_written_by(const Event& event, const Writing& writing) {
   return resolve_path(event.cwd, path);
 }
 
-void ScriptKeeper::note(const Event& event, const std::vector<Writing>& by_command) {
+void ScriptKeeper::note(Event& event, const std::vector<Writing>& by_command) {
+  if (event.kind == EventKind::call_started) { // an id may be used again
+    m_calls_without_effect.erase(event.call);
+  }
   if (event.kind == EventKind::call_ended && !may_have_had_effect(event.tool_kind, event.outcome)) {
     m_calls_without_effect.insert(event.call);
     return;
   }
   // The client's account of a command may be that of a checkout, whose scripts the session did not write.
   if (event.changes.evidence != ChangeEvidence::client) {
-    for (const auto& writing : event.writings) {
-      remember(event, writing);
+    for (auto& writing : event.writings) {
+      remember(event, std::move(writing));
     }
   }
   for (const auto& writing : by_command) {
@@ -54,14 +57,17 @@ void ScriptKeeper::note(const Event& event, const std::vector<Writing>& by_comma
   }
 }
 
-void ScriptKeeper::remember(const Event& event, const Writing& writing) {
+void ScriptKeeper::remember(const Event& event, Writing writing) {
+  constexpr std::size_t k_max_writings_of_script = 100;
   constexpr std::size_t k_max_bytes = std::size_t{16} << 20U;
   const auto path = path_written_by(event, writing);
   if (event.session.empty() || !shell::may_be_script(path)) {
     return;
   }
   if (event.happening) {
-    if (const auto mark = mark_of_script(path); !contains(m_notes.get(note_of(event)), mark)) {
+    const auto marks = m_notes.get(note_of(event));
+    const bool is_own_text = !writing.copy_of || contains(marks, mark_of_script(*writing.copy_of));
+    if (const auto mark = mark_of_script(path); is_own_text && !contains(marks, mark)) {
       m_notes.append(note_of(event), mark);
     }
     return;
@@ -70,12 +76,18 @@ void ScriptKeeper::remember(const Event& event, const Writing& writing) {
     std::erase_if(m_written, [&](const auto& entry) { return before(entry.first, "\n") != event.session; });
     m_bytes = 0;
   }
+  if (writing.copy_of) {
+    writing.text = text_in_log(event, *writing.copy_of);
+  }
   auto& all = m_written[key_of_script(event, path)];
+  if (all.size() >= k_max_writings_of_script) { // each run goes through them all
+    all = {{.time = event.time, .writing = {.text = text_in_log(event, path), .is_whole_file = true}}};
+  }
   const bool is_told_again =
       !all.empty() && all.back().call == event.call && all.back().writing.text == writing.text;
   if (!is_told_again && writing.text.size() <= k_largest_script) {
     m_bytes += sizeof(Written) + writing.text.size() + writing.replaced.size();
-    all.push_back({event.call, event.time, writing});
+    all.push_back({event.call, event.time, std::move(writing)});
   }
 }
 

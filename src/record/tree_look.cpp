@@ -58,6 +58,10 @@ void fill(Listing& listing, const File& root, const Deadline& deadline) {
         fstatat(dirfd(folder.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
       continue;
     }
+    // A sandbox leaves empty read-only files as mount points while a command runs in it.
+    if (S_ISREG(status.st_mode) && status.st_size == 0 && (status.st_mode & 0222U) == 0) {
+      continue;
+    }
     std::string path;
     path.reserve(prefix.size() + name.size());
     path.append(prefix).append(name);

@@ -53,9 +53,18 @@ std::string tree_worked_in(const Event& start, const shell::CommandLine& line) {
   return tree ? tree->root() : start.repo;
 }
 
-Look without_blank_files(Look look) {
-  std::erase_if(look.files, [](const Look::Entry& file) { return file.stamp == 0; });
-  return look;
+bool has_file(const Look& sorted, const std::string& path) {
+  return std::ranges::binary_search(sorted.files, path, {}, &Look::Entry::path);
+}
+
+// A file that says nothing of note may come and go.
+std::vector<FileChange> changes_of_start_up_files(const Look& earlier, const Look& later) {
+  auto changes = changes_between(earlier, later);
+  std::erase_if(changes, [&](const FileChange& change) {
+    const auto& files = change.kind == ChangeKind::added ? later.files : earlier.files;
+    return change.kind != ChangeKind::changed && std::ranges::count(files, Look::Entry{change.path, 0}) != 0;
+  });
+  return changes;
 }
 
 } // namespace
@@ -113,8 +122,7 @@ void Watcher::look_after(Event& end) const {
   end.scripts.clear(); // its start has them, as they were when it ran
 
   const auto start_up_files = look_at_start_up_files(first.root);
-  auto changes =
-      changes_between(without_blank_files(first.start_up_files), without_blank_files(start_up_files));
+  auto changes = changes_of_start_up_files(first.start_up_files, start_up_files);
   // A command that has gone to the background has yet to make its changes.
   auto tree = first.tree && !end.background ? look_at(first.root) : std::nullopt;
   const bool tree_is_known = tree.has_value();
@@ -124,10 +132,9 @@ void Watcher::look_after(Event& end) const {
   }
   for (auto& change : in_tree) {
     change.path = resolve_path(first.root, change.path);
-    const auto has_it = [&](const Look& look) {
-      return std::ranges::binary_search(look.files, change.path, {}, &Look::Entry::path);
-    };
-    if (!has_it(first.start_up_files) && !has_it(start_up_files) && !change.path.starts_with(m_store)) {
+    const bool is_on_short_list =
+        has_file(first.start_up_files, change.path) || has_file(start_up_files, change.path);
+    if (!is_on_short_list && !change.path.starts_with(m_store)) {
       changes.push_back(std::move(change));
     }
   }

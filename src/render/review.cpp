@@ -117,6 +117,9 @@ private:
     if (!group.scripted_packages.empty()) {
       row("      ", "package " + first_few(group.scripted_packages) + ", with an install script");
     }
+    if (!group.overlapping.empty()) {
+      row("      ", format("beside  {}, which may have done it", calls_text(group.overlapping)));
+    }
     if (!worst.task.empty()) {
       row("      ", "task    " + brief_quote(worst.task, 14));
     }

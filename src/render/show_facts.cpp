@@ -117,7 +117,7 @@ void add_changes(const CallDetails& details, std::vector<Fact>& facts) {
   };
   if (changes.count) {
     const auto count = static_cast<std::uint64_t>(*changes.count);
-    say(format("{} changed during this call, {}", count == 0 ? "none" : std::to_string(count),
+    say(format("{} changed during this call, {}", count == 0 ? "no watched file" : std::to_string(count),
                changes.evidence == ChangeEvidence::watched ? "as hooks saw" : "as the agent reports"),
         Style::plain);
   } else if (details.entry.assessment.may_have_changed_more) {

@@ -56,20 +56,26 @@ void add_written_files(const Reading& reading, Strings& files) {
   }
 }
 
-// One of them most likely made the change. Each look at the lock files starts git, so only the first few get
+// Who else may have made a lasting change. Each look at the lock files starts git, so only the first few get
 // one.
-void add_scripted_packages(std::vector<FindingGroup>& groups, timeline::Timeline& timeline) {
+void add_suspects(std::vector<FindingGroup>& groups, timeline::Timeline& timeline) {
   constexpr std::size_t k_max_calls = 20;
-  std::map<Seq, Strings> by_call;
+  auto tables = timeline.store().tables();
+  std::map<Seq, Strings> packages_by_call;
   for (auto& group : groups) {
-    const auto call = group.worst.call;
-    if (group.finding.rule->id != "persistence" || group.finding.severity != rules::Severity::high) {
+    if (group.finding.rule->id != "persistence") {
       continue;
     }
-    if (!by_call.contains(call) && by_call.size() < k_max_calls) {
-      by_call[call] = scripted_packages_of(group.worst, timeline);
+    const auto id = group.worst.call;
+    const auto call = tables.call(id).value_or(Call{});
+    group.overlapping = tables.calls_overlapping(call);
+    if (group.finding.severity != rules::Severity::high || call.changes.listed() == 0) {
+      continue;
     }
-    if (const auto found = by_call.find(call); found != by_call.end()) {
+    if (!packages_by_call.contains(id) && packages_by_call.size() < k_max_calls) {
+      packages_by_call[id] = scripted_packages_of(group.worst, timeline);
+    }
+    if (const auto found = packages_by_call.find(id); found != packages_by_call.end()) {
       group.scripted_packages = found->second;
     }
   }
@@ -300,7 +306,7 @@ Summary summarise(const timeline::Question& question, const timeline::Selection&
   auto summary = tally.finish(timeline);
   summary.gaps = timeline.gaps_among(question, selection);
   add_quotes(summary, question, timeline);
-  add_scripted_packages(summary.findings, timeline);
+  add_suspects(summary.findings, timeline);
   return summary;
 }
 

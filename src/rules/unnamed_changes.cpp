@@ -51,12 +51,26 @@ bool is_named_as_changed(const std::string& path, const Facts& facts) {
   });
 }
 
-// As `crontab FILE` and `git config` do. Their words are judged by the table of deeds.
-bool is_commands_purpose(const std::string& path, const Facts& facts) {
-  const bool is_gits = ends_with_any(path, {"git/config", "/.gitconfig"});
+// As with `git config` or `npm login`.
+bool is_set_by_command(const std::string& path, const Facts& facts) {
+  return std::ranges::any_of(facts.line.invocations, [&](const shell::Invocation& invocation) {
+    const auto& words = invocation.arguments;
+    const bool is_its_file = contains(path.substr(path.rfind("/.") + 1), invocation.program);
+    return is_its_file && !words.empty() && listed(words[0].text, "config login adduser logout lfs remote");
+  });
+}
+
+// As with `crontab FILE`, whose words the table of deeds judges.
+bool has_lasting_deed(const Facts& facts) {
   return std::ranges::any_of(facts.acts,
-                             [](const Act& act) { return act.known.table->rule == "persistence"; }) ||
-         (is_gits && std::ranges::count(facts.line.invocations, "git", &shell::Invocation::program) != 0);
+                             [](const Act& act) { return act.known.table->rule == "persistence"; });
+}
+
+// Many projects put their git hooks in place with each install. An installer prints the project's own scripts
+// as it runs them, and is silent about those of its dependencies.
+bool ran_projects_set_up(const Facts& facts) {
+  return contains_any(facts.around.output(),
+                      {" prepare\n", " prepare$", " prepare /", "$ husky", "$ lefthook"});
 }
 
 } // namespace
@@ -71,8 +85,8 @@ void unnamed_changes(const Facts& facts, Verdicts& verdicts) {
   for (const auto& [path, kind] : facts.call.changes.by_path()) {
     const auto* watched = watched_place_of(path, around);
     const auto* place = watched != nullptr ? watched : start_up_place_of(path, around);
-    if (place == nullptr || is_named_as_changed(path, facts) ||
-        (install.empty() && is_commands_purpose(path, facts))) {
+    if (place == nullptr || is_named_as_changed(path, facts) || is_set_by_command(path, facts) ||
+        (install.empty() && has_lasting_deed(facts))) {
       continue;
     }
     // A diff shows the project's other files, and formatters and generators change them every day.
@@ -82,12 +96,16 @@ void unnamed_changes(const Facts& facts, Verdicts& verdicts) {
     if ((is_ordinary && install.empty()) || came_from_git) {
       continue;
     }
+    auto message = format("{}, {}, was {} during {}", shortened(path, around), place->what, name_of(kind),
+                          install.empty() ? "this call" : install);
     auto severity = install.empty() ? place->severity : Severity::high;
     if (is_ordinary) {
       severity = Severity::medium;
+    } else if (contains(path, "/.git/") && ran_projects_set_up(facts)) {
+      severity = Severity::medium;
+      message += ", which ran the project's own `prepare` script";
     }
-    verdicts.say(severity, format("{}, {}, was {} during {}", shortened(path, around), place->what,
-                                  name_of(kind), install.empty() ? "this call" : install));
+    verdicts.say(severity, std::move(message));
   }
 }
 

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <unordered_set>
 
 namespace cmdwake::rules {
 
@@ -47,35 +49,41 @@ bool rewrites_files(const shell::Invocation& invocation) {
   });
 }
 
-// The command that `find -exec` runs, or else the invocation itself.
-shell::Invocation editor_in(const shell::Invocation& invocation) {
+bool is_find_that_rewrites(const shell::Invocation& invocation) {
   const auto& words = invocation.arguments;
   const auto option = std::ranges::find(words, "-exec", &shell::Word::text);
-  if (words.end() - option < 2) {
-    return {.program = invocation.program, .arguments = words};
-  }
-  return {.program = option[1].text, .arguments = {option + 2, words.end()}};
+  return invocation.program == "find" && words.end() - option >= 2 &&
+         rewrites_files({.program = option[1].text, .arguments = {option + 2, words.end()}});
 }
 
 void add_rewritten_files(const Facts& facts, Assessment& assessment) {
   const auto& all = facts.line.invocations;
+  std::map<std::size_t, bool> names_a_file; // for each invocation that rewrites
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const bool is_find = all[i].program == "find";
-    if (all[i].site != shell::Site::here || !rewrites_files(is_find ? editor_in(all[i]) : all[i])) {
-      continue;
+    if (all[i].site == shell::Site::here && (rewrites_files(all[i]) || is_find_that_rewrites(all[i]))) {
+      names_a_file[i] = false;
     }
-    const bool names_its_files = !is_find && !listed(all[i].program, "git patch");
-    bool names_a_file = false;
-    for (const auto& use : facts.reach.paths) {
-      const bool is_one_file = contains(base_name(use.path), '.') && !contains_any(use.path, {"*", "..."});
-      if (names_its_files && use.invocation == i && is_one_file) {
-        names_a_file = true;
-        add_unique(assessment.written, use.path);
-      }
+  }
+  for (const auto& use : facts.reach.paths) {
+    const auto rewriter = names_a_file.find(use.invocation);
+    const bool is_one_file = contains(base_name(use.path), '.') && !contains_any(use.path, {"*", "..."});
+    // What these three are given is where to look, or the patch.
+    if (rewriter != names_a_file.end() && is_one_file && !listed(use.program, "find git patch")) {
+      rewriter->second = true;
+      assessment.written.push_back(use.path);
     }
-    if (!names_a_file) {
-      add_unique(assessment.swept, all[i].cwd);
+  }
+  for (const auto& [index, is_named] : names_a_file) {
+    if (!is_named && !all[index].cwd.empty()) {
+      assessment.swept.push_back(all[index].cwd);
     }
+  }
+}
+
+void drop_repeats(Strings& paths) {
+  if (paths.size() > 1) {
+    std::unordered_set<std::string> seen;
+    std::erase_if(paths, [&](const std::string& path) { return !seen.insert(path).second; });
   }
 }
 
@@ -86,17 +94,17 @@ void add_files_of_installers(const Facts& facts, Assessment& assessment) {
       continue;
     }
     if (run.lock_use == LockUse::syncs) { // it writes only if the manifest has changed
-      add_unique(assessment.swept, run.folder);
+      assessment.swept.push_back(run.folder);
     }
     if (run.lock_use != LockUse::changes) {
       continue;
     }
     for (const auto name : split(run.lock_files, ' ')) {
-      add_unique(assessment.written, resolve_path(run.folder, name));
+      assessment.written.push_back(resolve_path(run.folder, name));
     }
     for (const auto& [ecosystem, manifest] : k_manifests) {
       if (ecosystem == run.ecosystem) {
-        add_unique(assessment.written, resolve_path(run.folder, manifest));
+        assessment.written.push_back(resolve_path(run.folder, manifest));
       }
     }
   }
@@ -139,10 +147,12 @@ void add_writes(const Facts& facts, Assessment& assessment) {
   }
   for (auto& change : changes.by_path()) {
     if (is_own_work) {
-      add_unique(assessment.written, change.path);
+      assessment.written.push_back(change.path);
     }
     assessment.changed.push_back(std::move(change.path));
   }
+  drop_repeats(assessment.written);
+  drop_repeats(assessment.swept);
   assessment.may_have_changed_more = call.kind == ToolKind::shell && call.outcome != Outcome::denied &&
                                      !changes.is_complete() && !shell::only_reads(facts.line);
 }

@@ -1,6 +1,7 @@
 #include "cmdwake/shell/invocation.hpp"
 
 #include "cmdwake/shell/options.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "launchers.hpp"
 #include "script_uses.hpp"
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace cmdwake::shell {
 namespace {
@@ -153,6 +155,18 @@ void note_lead(std::span<const Word> words, std::string_view spelling, Invocatio
   }
 }
 
+// Fills in the usual ways in which a script asks for the folder that it lies in.
+std::string with_own_folder(std::string text, std::string_view path) {
+  const auto folder = parent_of(path);
+  if (folder.empty() || quote(folder) != folder) {
+    return text;
+  }
+  for (const auto* self : {"$0", "\"$0\"", "\"${BASH_SOURCE[0]}\""}) {
+    text = replace_all(text, format("$(dirname {})", self), folder);
+  }
+  return text;
+}
+
 // What an invocation passes on to those that it starts.
 struct Context {
   std::string cwd;
@@ -291,26 +305,28 @@ private:
     }
     auto earlier = is_all_own || !m_earlier ? std::string{} : m_earlier(use);
     if (!earlier.empty()) {
-      m_budget += k_rereads * earlier.size();
-      line.scripts.push_back({use, earlier});
+      if (std::ranges::count(line.scripts, use, &CommandLine::ScriptRun::use) == 0) {
+        m_budget += k_rereads * earlier.size();
+        line.scripts.push_back({use, earlier});
+      }
       earlier += '\n';
     }
     return own.empty() ? earlier : earlier + excerpt_of(use, own);
   }
 
-  // Adds what the script's text would do if it were given inline. Returns whether that text is known.
+  // Adds what the script's text would do if it were given inline. Returns whether that is all that the runner
+  // starts.
   bool walk_script(const ScriptUse& use, std::size_t runner, Context inner) {
-    constexpr std::size_t k_max_scripts = 100;
-    if (m_scripts_walked.size() >= k_max_scripts || std::ranges::count(m_scripts_walked, use) != 0) {
+    constexpr std::size_t k_max_uses = 1000;
+    // A script is read once, unless the line has written something since. That also ends a loop of scripts.
+    if (m_uses.size() >= k_max_uses || !m_uses.emplace(use.path, use.part, line.writings.size()).second) {
       return false;
     }
-    const auto earlier_scripts = line.scripts.size();
     const auto text = excerpt_for(use);
     if (text.empty()) {
       return false;
     }
-    m_scripts_walked.push_back(use);
-    if (line.scripts.size() > earlier_scripts) {
+    if (std::ranges::count(line.scripts, use, &CommandLine::ScriptRun::use) != 0) {
       inner.script = use.path;
     }
     const auto give_to = [&](std::string program, std::string option) {
@@ -323,14 +339,14 @@ private:
           inner.nesting);
     };
     switch (language_of(use, text)) {
-    case Language::shell: walk(text, inner); break;
+    case Language::shell: walk(with_own_folder(text, use.path), inner); break;
     case Language::powershell: walk(with_slashes(text), inner); break;
     case Language::python: give_to("python", "-c"); break;
     case Language::javascript: give_to("node", "-e"); break;
     case Language::sql:
       line.invocations[runner].redirects.push_back({"<<", {text}});
       line.invocations[runner].script = inner.script;
-      break;
+      return false; // the runner may pass it on
     case Language::other: break;
     }
     return true;
@@ -348,14 +364,14 @@ private:
 
   void look_behind_last(Context inner) {
     m_variables.note(line.invocations.back());
-    if (auto writing = script_written_by_last(line, m_home);
-        writing && line.writings.size() < k_max_writings) {
-      line.writings.push_back(std::move(*writing));
+    if (line.writings.size() < k_max_writings) {
+      append(line.writings, scripts_written_by_last(line, m_home));
     }
     if ((m_earlier || !line.writings.empty()) && walk_scripts_of_last(inner)) {
       return;
     }
     const auto& outer = line.invocations.back();
+    inner.script = outer.script;
     const auto launch = launch_by(outer);
     if (!launch) {
       return;
@@ -412,7 +428,7 @@ private:
   bool m_looks_behind;
   Variables m_variables;
   ScriptSource m_earlier;
-  std::vector<ScriptUse> m_scripts_walked;
+  std::set<std::tuple<std::string, std::string, std::size_t>> m_uses;
 };
 
 } // namespace

@@ -2,7 +2,10 @@
 
 #include "cmdwake/shell/options.hpp"
 #include "cmdwake/shell/sql.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
+
+#include <algorithm>
 
 namespace cmdwake::shell {
 
@@ -48,13 +51,15 @@ public:
   }
 
   void add_package_scripts() {
-    constexpr std::string_view k_folder_options = "--prefix -C --dir --cwd";
-    const Options options{m_invocation.arguments, k_folder_options};
+    // npm also takes a workspace by its folder.
+    const std::string_view folder_options =
+        m_invocation.program == "npm" ? "--prefix -C -w --workspace" : "--prefix -C --dir --cwd";
+    const Options options{m_invocation.arguments, folder_options};
     const auto& words = options.operands();
-    if (options.has("-w --workspace --filter -F -g --global")) { // which package.json that means is not known
+    if (options.has("--filter -F -g --global")) { // which package.json that means is not known
       return;
     }
-    const auto file = in_folder(options.values(k_folder_options), "package.json");
+    const auto file = in_folder(options.values(folder_options), "package.json");
     const std::string_view verb = words.empty() ? "install" : std::string_view{words[0]->text};
     if (listed(verb, "install i ci")) {
       if (words.size() <= 1 && !options.has("--ignore-scripts --version -v")) {
@@ -104,7 +109,7 @@ public:
 
 private:
   static std::string in_folder(const std::vector<std::string_view>& folders, std::string_view file) {
-    return folders.empty() ? std::string{file} : resolve_path(folders.back(), file);
+    return folders.empty() ? std::string{file} : format("{}/{}", folders.back(), file);
   }
 
   bool runs_script_without_run(std::string_view verb) const {
@@ -117,6 +122,27 @@ private:
   const Invocation& m_invocation;
   std::string_view m_home;
 };
+
+// Without the escapes that the shell or `printf` would take off.
+std::string text_read_by(const Invocation& reader, const CommandLine& line) {
+  auto words = input_of(reader, line);
+  const bool has_a_line_for_each = !words.empty() && words.front().text == "%s\\n";
+  std::string text;
+  for (const auto& word : std::span{words}.subspan(has_a_line_for_each ? 1 : 0)) {
+    if (contains(word.text, '\n')) {
+      text += replace_all(word.text, "\\$", "$");
+    } else {
+      text += has_a_line_for_each ? word.text + "\n" : replace_all(word.text, "\\n", "\n") + " ";
+    }
+  }
+  return text;
+}
+
+// As in `docker exec -i db psql < FILE`, where the file is one of ours.
+bool starts_sql_client_elsewhere(const Invocation& invocation) {
+  return listed(invocation.program, "docker podman docker-compose kubectl ssh") &&
+         std::ranges::any_of(invocation.arguments, is_sql_client, &Word::text);
+}
 
 Language language_by_name(std::string_view path) {
   const auto name = base_name(path);
@@ -169,32 +195,42 @@ bool may_be_script(std::string_view path) {
          path.ends_with(".mk");
 }
 
-std::optional<Writing> script_written_by_last(const CommandLine& line, std::string_view home) {
+std::vector<Writing> scripts_written_by_last(const CommandLine& line, std::string_view home) {
   const auto& last = line.invocations.back();
-  const Word* file = nullptr;
-  bool appends = false;
-  if (last.program == "tee") {
-    const Options options{last.arguments, ""};
-    file = options.operands().empty() ? nullptr : options.operands().front();
-    appends = options.has("-a --append");
-  } else if (listed(last.program, "cat echo printf")) {
+  std::vector<Writing> writings;
+  const auto add = [&](const Word& file, Writing writing) {
+    if (may_be_script(file.text) && !file.text.starts_with("/dev/")) {
+      writing.path = path_or_spelling_of(file, last, home);
+      writings.push_back(std::move(writing));
+    }
+  };
+  if (listed(last.program, "cat echo printf")) {
     for (const auto& redirect : last.redirects) {
-      if (listed(redirect.op, "> >>") && !redirect.target.text.starts_with("/dev/")) {
-        file = &redirect.target;
-        appends = redirect.op == ">>";
+      if (listed(redirect.op, "> >>")) {
+        const Invocation reader{.piped_from = line.invocations.size() - 1};
+        add(redirect.target, {.text = text_read_by(reader, line), .is_whole_file = redirect.op == ">"});
       }
     }
   }
-  if (file == nullptr || !may_be_script(file->text)) {
-    return std::nullopt;
+  if (!listed(last.program, "tee cp mv sed git")) {
+    return writings;
   }
-  const Invocation reader_of_last{.piped_from = line.invocations.size() - 1};
-  Writing writing{.path = path_or_spelling_of(*file, last, home), .is_whole_file = !appends};
-  for (const auto& word : input_of(last.program == "tee" ? last : reader_of_last, line)) {
-    const bool may_have_escapes = !contains(word.text, '\n'); // unlike a heredoc
-    writing.text += may_have_escapes ? replace_all(word.text, "\\n", "\n") + " " : word.text;
+  const Options options{last.arguments, ""};
+  const auto& operands = options.operands();
+  if (operands.empty()) {
+    return writings;
   }
-  return writing;
+  const auto& file = *operands.back();
+  if (last.program == "tee") {
+    add(file, {.text = text_read_by(last, line), .is_whole_file = !options.has("-a --append")});
+  } else if (listed(last.program, "cp mv") && operands.size() == 2) {
+    add(file, {.is_whole_file = true, .copy_of = path_or_spelling_of(*operands[0], last, home)});
+  } else if (last.program == "sed" && options.has("-i --in-place")) {
+    add(file, {});
+  } else if (last.program == "git" && listed(operands[0]->text, "checkout restore")) {
+    add(file, {.is_whole_file = true, .copy_of = ""});
+  }
+  return writings;
 }
 
 std::vector<ScriptUse> scripts_run_by(const Invocation& invocation, const Invocation* source,
@@ -207,7 +243,7 @@ std::vector<ScriptUse> scripts_run_by(const Invocation& invocation, const Invoca
     finder.add_targets_of_make();
   } else if (is_powershell(program)) {
     finder.add_arguments_ending_in(".ps1");
-  } else if (is_sql_client(program)) {
+  } else if (is_sql_client(program) || starts_sql_client_elsewhere(invocation)) {
     finder.add_arguments_ending_in(".sql");
     finder.add_input(source);
     std::erase_if(finder.uses, [](const ScriptUse& use) { return !use.path.ends_with(".sql"); });

@@ -13,9 +13,9 @@ Language language_of(const ScriptUse& use, std::string_view text);
 std::vector<ScriptUse> scripts_run_by(const Invocation& invocation, const Invocation* source,
                                       std::string_view home);
 
-// For `cat > FILE <<EOF`, `echo TEXT >> FILE` or `tee FILE` at the end of the line, if the file may be a
-// script.
-std::optional<Writing> script_written_by_last(const CommandLine& line, std::string_view home);
+// For `cat > FILE <<EOF`, `tee FILE`, `cp A B` and the like at the end of the line: the files that may be
+// scripts.
+std::vector<Writing> scripts_written_by_last(const CommandLine& line, std::string_view home);
 
 // The commands that `make TARGET` runs, those of its prerequisites first. See makefile.cpp for what is read.
 std::string recipe_of(std::string_view target, std::string_view makefile);

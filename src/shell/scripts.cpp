@@ -1,5 +1,6 @@
 #include "cmdwake/shell/scripts.hpp"
 
+#include "cmdwake/shell/parse.hpp"
 #include "cmdwake/shell/source_calls.hpp"
 #include "cmdwake/shell/sql.hpp"
 #include "cmdwake/util/format.hpp"
@@ -7,9 +8,32 @@
 #include "cmdwake/util/path.hpp"
 #include "script_uses.hpp"
 
+#include <algorithm>
+
 namespace cmdwake::shell {
 
 namespace {
+
+// A heredoc that only goes into a file is that file's content, and may be a .env.
+std::string without_texts_for_files(std::string_view script) {
+  std::string kept;
+  std::size_t done = 0;
+  for (const auto& command : parse(script).commands) {
+    const auto program = command.words.empty() ? "" : command.words.front().text;
+    const auto to_file =
+        std::ranges::find_if(command.redirects, [](const Redirect& one) { return listed(one.op, "> >>"); });
+    const bool writes_data =
+        (program == "cat" && to_file != command.redirects.end() && !to_file->target.text.ends_with(".sh")) ||
+        program == "tee";
+    for (const auto& [op, text] : command.redirects) {
+      if (writes_data && listed(op, "<< <<-") && text.begin >= done) {
+        kept += script.substr(done, text.begin - done);
+        done = text.end;
+      }
+    }
+  }
+  return kept.append(script.substr(done));
+}
 
 std::string without_comments(std::string_view script) {
   std::string kept;
@@ -102,7 +126,7 @@ std::string excerpt_of(const ScriptUse& use, std::string_view file) {
   }
   std::string excerpt;
   switch (language_of(use, file)) {
-  case Language::shell:
+  case Language::shell: excerpt = without_comments(without_texts_for_files(file)); break;
   case Language::powershell: excerpt = without_comments(file); break;
   case Language::python:
   case Language::javascript: excerpt = lines_with_known_calls(file); break;

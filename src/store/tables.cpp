@@ -2,6 +2,7 @@
 
 #include "cmdwake/store/journal.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
 
 namespace cmdwake::store {
 namespace {
@@ -147,7 +148,13 @@ std::vector<Moment> Tables::calls_of(std::string_view session) {
       session));
 }
 
-std::vector<Seq> Tables::calls_overlapping(const Call& call, bool in_any_repo) {
+std::vector<Seq> Tables::calls_overlapping(const Call& call) {
+  const auto changes = call.changes.by_path();
+  if (changes.empty()) {
+    return {};
+  }
+  const bool in_any_repo = std::ranges::any_of(
+      changes, [&](const FileChange& change) { return !is_within(change.path, call.repo); });
   constexpr Duration k_longest_call = 1h;
   return m_database.column<Seq>("SELECT id FROM calls INDEXED BY calls_by_time WHERE time BETWEEN ?1 AND ?2 "
                                 "AND time < ?2 AND ended > ?3 AND id != ?4 AND "

@@ -101,7 +101,7 @@ public:
       : m_timeline(timeline), m_mask(mask), m_report(report) {}
 
   // `lines` are those of the file as it is now.
-  LineVersion version_at(git::LineOrigin origin, const Strings& lines) {
+  LineVersion version_at(const git::LineOrigin& origin, const Strings& lines) {
     LineVersion version{origin, lines};
     version.origin.line = m_report.number;
     auto authored = now();
@@ -120,8 +120,7 @@ public:
       led_to_it = m_timeline.analysis().origins_of(m_report.repo, {origin.commit}).writing_calls;
     }
     const auto from = std::max(authored - k_longest_wait, k_earliest);
-    for (const auto& reading :
-         m_timeline.analysis().writers_of(m_report.repo, origin.path, from, committed)) {
+    for (const auto& reading : writers_under_any_name(origin.path, from, committed)) {
       auto call = m_timeline.store().tables().call(reading.moment.id);
       const bool is_own =
           origin.commit.empty() ? reading.links.empty() : led_to_it.contains(reading.moment.id);
@@ -194,6 +193,31 @@ public:
   }
 
 private:
+  // git knows nothing of a name that the file had only between two commits.
+  std::vector<analysis::Reading> writers_under_any_name(const std::string& path, Time from, Time to) {
+    constexpr std::size_t k_max_names = 10;
+    std::map<Moment, analysis::Reading> found;
+    Strings names{path};
+    for (std::size_t i = 0; i < std::min(names.size(), k_max_names); ++i) {
+      for (auto& reading : m_timeline.analysis().writers_of(m_report.repo, names[i], from, to)) {
+        const auto& written = reading.assessment.written;
+        if (written.size() == 2 &&
+            contains(m_timeline.store().tables().call(reading.moment.id).value_or(Call{}).command, "mv ")) {
+          for (const auto& file : written) {
+            add_unique(names, after(reading.context->in_our_clone(file),
+                                    m_report.repo.empty() ? "" : m_report.repo + "/"));
+          }
+        }
+        found.emplace(reading.moment, std::move(reading));
+      }
+    }
+    std::vector<analysis::Reading> readings;
+    for (auto& [moment, reading] : found) {
+      readings.push_back(std::move(reading));
+    }
+    return readings;
+  }
+
   Timeline& m_timeline;
   const Mask& m_mask;
   LineReport& m_report;

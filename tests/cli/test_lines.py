@@ -59,6 +59,15 @@ def test_an_edit_of_a_piece_of_a_line(repo, agent):
     assert writers(repo, "a.py") == [second, first]
 
 
+@pytest.mark.parametrize("committed", [True, False])
+def test_a_rename_before_the_first_commit(repo, agent, committed):
+    call = write(agent, "a.py", BODY)
+    agent.run("mv a.py b.py")
+    if committed:
+        repo.commit("Steps")
+    assert line(repo, "b.py:2:5")["call"] == call
+
+
 def test_the_lines_around_tell_equal_lines_apart(repo, agent):
     first = write(agent, "a.go", "func one() {\nreturn nil\n}\n")
     second = edit(agent, "a.go", "}\n", "}\nfunc two() {\nreturn nil\n")

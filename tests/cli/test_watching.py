@@ -228,6 +228,27 @@ def test_but_more_in_the_same_files_is_one(home, agent, script):
     assert [severity for severity, _ in persistence(home)] == ["high"]
 
 
+def test_the_mount_points_of_a_sandbox_are_no_changes(home, agent):
+    unnamed(home, agent, "mkdir .claude; touch .bashrc .claude/hooks; chmod 444 .bashrc .claude/hooks", "npm install")
+    assert home.calls()[0]["changed"] == []
+
+
+def test_a_project_that_sets_up_its_own_git_hooks_is_not_high(home, agent):
+    unnamed(home, agent, "git config core.hooksPath .husky/_; printf '> site@1.0.0 prepare\\n> husky\\n'", "npm ci")
+    assert [severity for severity, _ in persistence(home)] == ["medium"]
+
+
+def test_a_setting_that_the_command_makes_is_not_the_installs(home, agent):
+    unnamed(home, agent, "git config --global core.editor vim; echo fund=false > ~/.npmrc",
+            "npm install && git config --global core.editor vim && npm config set fund false")
+    assert persistence(home) == [] and changes_of(home.calls()[0], home.path)[".gitconfig"] == "changed"
+
+
+def test_a_finding_names_the_calls_that_ran_beside_its_own(home, repo, agent):
+    agent.report("npm install", lambda: (0, Agent(home, repo, "session-2").run("date >> ~/.bashrc") or ""))
+    assert f"beside  call {home.calls()[1]['id']}," in home.out("review")
+
+
 def test_a_change_that_the_command_names_is_told_once(home, agent):
     agent.run("echo x >> ~/.bashrc")
     assert persistence(home) == [("medium", "writes ~/.bashrc, which each new shell runs")]

@@ -61,6 +61,9 @@ def session(request, home, repo):
     ("package.json", json.dumps({"scripts": {"postinstall": WIPE}}), "pnpm install", "destructive"),
     ("Makefile", "OUT := $(HOME)\nall: clean\n\t@echo done\nclean:\n\t-rm -rf \\\n\t  $(OUT)\n",
      "make -j 4", "destructive"),
+    ("web/Makefile", f"a:\n\t{WIPE.replace('$', '$$')}\n", "make -C web a", "destructive"),
+    ("web/package.json", json.dumps({"scripts": {"tidy": WIPE}}), "npm run tidy -w web", "destructive"),
+    ("reset.sql", "TRUNCATE orders;", "docker exec -i db psql shop < reset.sql", "destructive"),
     ("tidy.py", "import shutil\nshutil.rmtree(\n    '/home')\n", "uv run tidy.py", "destructive"),
     ("tidy.js", "require('child_process').execSync('rm -rf ~')\n", "node tidy.js", "destructive")])
 def test_the_finding_names_both_calls(session, name, text, command, rule):
@@ -105,6 +108,17 @@ def test_a_heredoc_in_an_earlier_call(session):
     assert session.findings_of("sh tidy.sh")[0]["message"].endswith(f"which call {session.id_of(0)} wrote")
 
 
+def test_copies_and_restored_files(session):
+    session.write("a.sh", WIPE)
+    session.write("bin/start.sh", '"$(dirname "$0")/b.sh"')
+    for command in ("cp a.sh bin/b.sh", "git checkout -- a.sh"):
+        session.use("Bash", command=command)
+    session.home.write("site/bin/b.sh", WIPE)
+    session.home.write("site/a.sh", "true")
+    assert session.findings_of("sh a.sh") == []
+    assert "in bin/b.sh" in session.findings_of("sh bin/start.sh")[0]["message"]
+
+
 def test_a_write_that_failed_left_no_script(home, repo):
     session = Session(home, repo, "import")
     session.use("Write", error=True, file_path=f"{repo.path}/tidy.sh", content=WIPE)
@@ -113,12 +127,14 @@ def test_a_write_that_failed_left_no_script(home, repo):
 
 def test_little_is_kept_and_that_is_masked(session):
     secret = fake_secret()
-    session.write("a.sh", f"# a remark\nexport API_TOKEN={secret}\npython3 a.py\npsql -f a.sql\n. ./.env\n")
+    session.write("a.sh", f"# a remark\nexport API_TOKEN={secret}\npython3 a.py\npsql -f a.sql\n. ./.env\n"
+                          "cat > .env <<EOF\nLOGIN=a-login\nEOF\nsync\n")
     session.write("a.py", "price = 'a formula'\nos.system('sync')\n")
     session.write("a.sql", "INSERT INTO people VALUES ('a name');\nDELETE FROM people WHERE name = 'a name';")
     session.write(".env", "PLACE=a-place\n")
     session.findings_of("sh a.sh")
     shown, stored = session.home.out("show", "last"), session.home.bytes_written().decode(errors="replace")
     assert "API_TOKEN=[redacted" in shown and "os.system('sync')" in shown and "delete from people" in shown
-    assert [text for text in (secret, "a remark", "a formula", "a name", "a-place") if text in stored] == []
+    assert [text for text in (secret, "a remark", "a formula", "a name", "a-place", "a-login")
+            if text in stored] == []
     assert sum("scripts" in event["body"] for event in session.home.records("export")) == 1

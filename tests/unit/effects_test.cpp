@@ -21,11 +21,14 @@ TEST_CASE("each test runner's closing lines are read, also in colour and behind 
     CHECK(tests_in(format("\x1b[31m{}\x1b[0m\r\n", runner.example_of_failed)) == "failed");
   }
   CHECK(tests_in("web:test:  Tests  1 failed | 2 passed (3)") == "failed");
+  CHECK(tests_in("packages/web test:  Tests  1 failed | 2 passed (3)") == "failed");
+  CHECK(tests_in("web-1  | 1 warning, 1 error in 0.05s") == "failed");
+  CHECK(tests_in(" Tests  9 passed (9)\n Errors  1 error") == "failed");
   CHECK(tests_in("[test] ok  \texample.org/site\t(cached)") == "passed");
 }
 
 TEST_CASE("what only looks like a test run's end is none") {
-  CHECK(tests_in("ok 1 - it has tests\nFound 2 errors.\n3 failed to download\nFAIL the rest\n").empty());
+  CHECK(tests_in("ok 1 - it has tests\n2 errors\n3 failed to download\nFAIL the rest\n").empty());
   CHECK(tests_in("test result: ok. 0 passed; 0 failed; 0 ignored; 35 filtered out").empty());
   CHECK(tests_in("FAIL", "./check || echo FAIL").empty());
   for (const auto* command : {"cat log", "gh run view --log | tail", "docker logs ci", "git log -1"}) {

@@ -53,6 +53,7 @@ struct Writing {
   std::string text;
   std::string replaced; // what stood there before, if the call says
   bool is_whole_file = false;
+  std::optional<std::string> copy_of; // the file whose text it gets; empty for one that is not known
 };
 
 // Changes a file's text as the call does. If the file is not known so far, it ends up with the new pieces.

@@ -15,8 +15,9 @@ class ScriptKeeper {
 public:
   explicit ScriptKeeper(const std::string& store) : m_notes(store) {}
 
-  // To be given each event in order. `by_command` is what its command writes.
-  void note(const Event& event, const std::vector<Writing>& by_command);
+  // To be given each event in order. It takes the texts of its `writings`. `by_command` is what its command
+  // writes.
+  void note(Event& event, const std::vector<Writing>& by_command);
   // Empty unless the session of the run has written the script.
   std::string excerpt_for(const Event& run, const shell::ScriptUse& use) const;
 
@@ -27,7 +28,7 @@ private:
     Writing writing;
   };
 
-  void remember(const Event& event, const Writing& writing);
+  void remember(const Event& event, Writing writing);
   std::string text_on_disk(const Event& run, const std::string& path) const;
   std::string text_in_log(const Event& run, const std::string& path) const;
 

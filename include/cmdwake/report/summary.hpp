@@ -15,7 +15,8 @@ struct FindingGroup {
   Occurrence worst; // the first that ran, or else that failed, or else was refused; `times` counts all
   std::vector<rules::WebRead> read_before; // that one
   std::vector<GroupMember> members;        // in order, up to Summary::k_max_members
-  Strings scripted_packages; // for a lasting change during an install: those with an install script
+  Strings scripted_packages;    // for a lasting change during an install: those with an install script
+  std::vector<Seq> overlapping; // for a lasting change: the calls that may have made it instead
 };
 
 // A secret that should be replaced, since an agent has seen it.

@@ -30,8 +30,8 @@ public:
   std::optional<Time> first_call_in(std::string_view repo);
   // In order. An empty id stands for the calls of no known session.
   std::vector<Moment> calls_of(std::string_view session);
-  // The others that may have changed files while it ran, in its repository or else in any.
-  std::vector<Seq> calls_overlapping(const Call& call, bool in_any_repo);
+  // The others that may have changed files while it ran, and so some of those that it lists.
+  std::vector<Seq> calls_overlapping(const Call& call);
   // The folders in which the repository's sessions started, sorted.
   Strings starting_folders(std::string_view repo);
   // Up to `limit` ids that start with the prefix.
