@@ -214,8 +214,8 @@ class Bench:
         hook, fresh = self.on(self.store_of(self.calls), "hook"), self.on(self.emptied("empty"), "hook")
         nothing = self.folder / "nothing"
         subprocess.run(["c++", "-O2", "-static", "-x", "c++", "-o", nothing, "-"], input=b"int main() {}", check=True)
-        payloads = list(itertools.islice(self.workload.payloads(), 1001))
-        install = {**json.loads(payloads[0]), "tool_input": {"command": RARE_COMMAND}}
+        payloads = list(itertools.islice(self.workload.payloads(watched=False), 1001))
+        install = {**json.loads(payloads[0]), "tool_name": "Bash", "tool_input": {"command": RARE_COMMAND}}
         os.sync()
         ours, jq, empty, floor, guard = in_turns(
             1000, lambda n: seconds(hook, payloads[n]),

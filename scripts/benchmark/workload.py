@@ -112,13 +112,16 @@ class Workload:
     def new_id(self) -> str:
         return str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
 
-    def payloads(self) -> Iterator[bytes]:
-        """What the hook gets before and after each shell command of one session."""
+    def payloads(self, watched: bool = True) -> Iterator[bytes]:
+        """What the hook gets before and after each call of one session: shell commands, or else all the calls at
+        which it does not look at the files."""
         session = self.new_id()
         while True:
-            use = self.use("Bash")
+            use = self.use("Bash" if watched else self.rng.choice(TOOLS))
+            if use.tool == "Bash" and not watched:
+                use.given["command"] = self.fill("git diff --stat && grep -rn {w} {p} | head")
             call = {"session_id": session, "transcript_path": f"/none/{session}.jsonl", "cwd": str(self.repo),
-                    "permission_mode": "default", "tool_name": "Bash", "tool_input": use.given,
+                    "permission_mode": "default", "tool_name": use.tool, "tool_input": use.given,
                     "tool_use_id": "toolu_" + self.rng.randbytes(12).hex()}
             yield json.dumps({**call, "hook_event_name": "PreToolUse"}).encode()
             yield json.dumps({**call, "hook_event_name": "PostToolUse",

@@ -84,8 +84,16 @@ std::string& longest_text_of(Event& event) {
   return *longest;
 }
 
-// Cuts the longest text, or else the longest list of paths. False if nothing is left to cut.
+// Cuts a long list of changed files or scripts, or else the longest text, or else the targets. False if
+// nothing is left to cut.
 bool shorten(Event& event, std::size_t line_size) {
+  constexpr std::size_t k_short_list = 8;
+  for (auto* list : {&event.changes.added, &event.changes.changed, &event.changes.deleted, &event.scripts}) {
+    if (list->size() > k_short_list) {
+      list->resize(list->size() / 2);
+      return true;
+    }
+  }
   auto& longest = longest_text_of(event);
   if (longest.size() >= 4 * k_cut_for_syslog.size()) {
     const auto share =
@@ -93,16 +101,9 @@ bool shorten(Event& event, std::size_t line_size) {
     longest = std::string{head_of(longest, share * 9 / 10)}.append(k_cut_for_syslog);
     return true;
   }
-  auto& changes = event.changes;
-  auto* list = &event.targets;
-  for (auto* other : {&changes.added, &changes.changed, &changes.deleted, &event.scripts}) {
-    if (other->size() > list->size()) {
-      list = other;
-    }
-  }
-  const bool has_items = !list->empty();
-  list->resize(list->size() / 2);
-  return has_items;
+  const bool has_targets = !event.targets.empty();
+  event.targets.resize(event.targets.size() / 2);
+  return has_targets;
 }
 
 } // namespace

@@ -108,7 +108,7 @@ void Page::on_call(const timeline::Entry& entry) {
   const auto& call = entry.call;
   auto record = full_record_of(entry, without_colours(m_output_of(call)));
   std::erase_if(record, [](const auto& field) {
-    return listed(field.first, "time findings sources understood changed changed_evidence changed_count");
+    return listed(field.first, "time findings sources understood changed_evidence");
   });
   for (auto& [name, value] : record) {
     if (const auto* text = std::get_if<std::string>(&value); text != nullptr && listed(name, "prompt task")) {

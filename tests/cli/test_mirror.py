@@ -55,6 +55,17 @@ def test_what_exceeds_a_syslog_message_is_cut_and_marked(home, other, outside, r
     home.run("verify", "--against", outside / "log")
 
 
+def test_a_long_list_of_changes_is_cut_for_syslog_and_the_command_is_not(home, other, repo, outside, rsyslog):
+    command = "touch $(seq 300); date >> ~/.bashrc # " + "and a long remark " * 20
+    Agent(home, repo, options=("--mirror", rsyslog)).run(command)
+    wait_until(lambda: "call_ended" in (outside / "log").read_text())
+    other.run("import", outside / "log")
+    call, = other.calls("--file", home.path / ".bashrc")
+    assert (call["command"], call["changed_count"]) == (command, 301) and len(call["changed"]) < 200
+    assert "cut for syslog" not in (outside / "log").read_text()
+    home.run("verify", "--against", outside / "log")
+
+
 def test_a_file_mirror_is_masked_has_no_output_and_shows_a_cut_tail(home, other, outside):
     mirror, secret = outside / "mirror.jsonl", fake_secret()
     home.configure(f'mirror = "{mirror}"')

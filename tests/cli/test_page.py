@@ -52,6 +52,13 @@ def test_the_story(home, browser):
     assert len(colours) == 2
 
 
+def test_what_a_call_did(home, agent, browser):
+    agent.run("python3 -c 'open(\"<b>\" * 2, \"w\"); print(1, \"failed in 0.1s\")'")
+    browser.open_review()
+    browser.click(".call summary")
+    assert "[tests failed]" in browser.text(".call summary") and "/<b><b> (added)" in browser.text(".call dl")
+
+
 def test_recorded_text_stays_text(home, agent, browser):
     hostile = "</script><!--<script>document.title='ran'</script><img src=x.png> @DATA@ @NONCE@ \u202e"
     agent.prompt(hostile)

@@ -17,6 +17,11 @@ function neighboursOf(call) {
           inSession(call, "only this session")];
 }
 
+function changesOf({changed = [], changed_count: count = 0}) {
+  const rest = count > changed.length ? ` and ${count - changed.length} more` : "";
+  return changed.map(({change, path}) => `${path} (${change})`).join(", ") + rest;
+}
+
 function detailsOf(call, {pattern}) {
   const marked = (text, otherPart) => {
     if (!text) return undefined;
@@ -33,6 +38,7 @@ function detailsOf(call, {pattern}) {
     ["Description", marked(call.description)], ["Folder", marked(call.cwd)], ["Branch", marked(call.branch)],
     ["Host", marked(call.host)], ["Session", marked(call.session)], ["Neighbours", neighboursOf(call)],
     ["Sub-agent", call.subagent], ["Sandbox", call.sandbox], ["Commit", marked(commitOf(call))],
+    ["Tests", call.tests], ["Changed meanwhile", changesOf(call)],
     ["Names", marked(call.targets.join(", "))], ["Findings", call.findings.map(findingLine)],
     ["After reading", readsBefore(call)], ["Task", prose(call.task)],
     ["Reply", call.prompt !== call.task && prose(call.prompt)], ["Command", block(call.command, flagged)],
@@ -48,7 +54,8 @@ function linesOf(call, {pattern, scope}) {
   const match = scope === "commands" ? firstMatchIn(action) : undefined;
   const otherText = pattern && !match && textMatching(pattern, scope, call);
   const flagged = isFlagged(call) ? flaggedPartOf(call.findings[0]) : undefined;
-  return [html("code", "", excerpt(action, size, match ?? flagged)),
+  const tests = call.tests === "failed" && html("span", "failed", "[tests failed] ");
+  return [html("code", "", tests, excerpt(action, size, match ?? flagged)),
           otherText && html("code", "low", excerpt(otherText, size, firstMatchIn(otherText)))];
 }
 
