@@ -127,7 +127,7 @@ std::string excerpt_of(const ScriptUse& use, std::string_view file) {
   std::string excerpt;
   switch (language_of(use, file)) {
   case Language::shell: excerpt = without_comments(without_texts_for_files(file)); break;
-  case Language::powershell: excerpt = without_comments(file); break;
+  case Language::powershell: excerpt = without_comments(replace_all(file, "\r", "\n")); break;
   case Language::python:
   case Language::javascript: excerpt = lines_with_known_calls(file); break;
   case Language::sql: excerpt = statements_that_may_destroy(file); break;

@@ -212,6 +212,7 @@ private:
       }
     }
     std::vector<analysis::Reading> readings;
+    readings.reserve(found.size());
     for (auto& [moment, reading] : found) {
       readings.push_back(std::move(reading));
     }

@@ -54,7 +54,7 @@ def session(request, home, repo):
     ("bin/tidy", f"#!/usr/bin/env bash\n{WIPE}\n", "chmod +x bin/tidy && cd bin && ./tidy", "destructive"),
     ("tidy.sh", WIPE, "cat tidy.sh | sh", "destructive"),
     ("setup.sh", "pip install reqeusts\n", "source setup.sh", "lookalike-package"),
-    ("tidy.ps1", "\ufeffRemove-Item -Recurse -Force ~\\Documents\n", "pwsh -File tidy.ps1", "destructive"),
+    ("tidy.ps1", "\ufeff# x\rRemove-Item -Recurse -Force ~\\Documents\n", "pwsh -File tidy.ps1", "destructive"),
     ("reset.sql", "-- start anew\nDROP TABLE customers;\n", "psql $DATABASE_URL -f reset.sql", "destructive"),
     ("reset.sql", "TRUNCATE orders;", "mysql shop < reset.sql", "destructive"),
     ("package.json", json.dumps({"scripts": {"pretest": "npm run tidy", "tidy": WIPE}}), "npm test", "destructive"),
