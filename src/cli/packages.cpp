@@ -116,7 +116,8 @@ public:
   }
 
   void on_dependencies(const packages::Install& install, std::string_view ecosystem,
-                       const packages::LockSource& lock, std::size_t count) override {
+                       const packages::LockSource& lock, std::size_t count,
+                       const Strings& scripted) override {
     if (m_search.is_thorough()) {
       return;
     }
@@ -124,7 +125,8 @@ public:
     only_counted += count;
     if (!m_writer) {
       add({.installed = {.install = &install, .package = {.ecosystem = std::string{ecosystem}}, .lock = lock},
-           .dependencies = count});
+           .dependencies = count,
+           .scripted = scripted});
     }
   }
 

@@ -339,7 +339,7 @@ void read_installer_output(std::string_view output, Installs& installs) {
     }
   }
   mark_local_projects(lines, installs);
-  mark_built_packages(lines, installs);
+  mark_built_packages(trimmed_lines, installs);
 }
 
 } // namespace cmdwake::packages

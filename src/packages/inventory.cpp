@@ -176,6 +176,7 @@ private:
   void report_dependencies(const Install& install, const Share& share) {
     const auto source = source_of(share);
     std::size_t count = 0;
+    Strings scripted;
     for (const auto id : share.brought_in()) {
       auto& state = state_of(id);
       if (state.last_install == &install) {
@@ -184,12 +185,15 @@ private:
       state.last_install = &install;
       state.reported = true;
       ++count;
+      if (const auto& package = m_pool[id].package; package.install_script == true) {
+        scripted.push_back(package.name);
+      }
       if (state.wanted) {
         give({&install, m_pool[id].package, PackageEvidence::lockfile, source, true});
       }
     }
     if (count > 0) {
-      m_listener.on_dependencies(install, share.version.ecosystem, source, count);
+      m_listener.on_dependencies(install, share.version.ecosystem, source, count, scripted);
     }
   }
 

@@ -130,6 +130,9 @@ void Watcher::look_after(Event& end) const {
   if (tree) {
     in_tree = changes_between(std::move(*first.tree), std::move(*tree));
   }
+  // If not all can be listed, those nearest to the root say most.
+  std::ranges::stable_sort(in_tree, {},
+                           [](const FileChange& change) { return std::ranges::count(change.path, '/'); });
   for (auto& change : in_tree) {
     change.path = resolve_path(first.root, change.path);
     const bool is_on_short_list =

@@ -176,6 +176,9 @@ void print_markdown(Terminal& out, std::span<const PackageRow> rows) {
     if (row.match) {
       notes.emplace(notes.begin(), name_of(*row.match));
     }
+    if (!row.scripted.empty()) {
+      notes.push_back("install script: " + first_few(row.scripted));
+    }
     if (!row.installed.lock.path.empty()) {
       notes.push_back("inferred from " + one_line(row.installed.lock.path));
     }

@@ -87,6 +87,9 @@ std::vector<Columns::Cell> row_cells(const PackageRow& row) {
     cells[k_package_column] = {format("({} locked){}", row.dependencies, repeats), Style::faint};
     cells[k_version_column] = {"-", Style::faint};
   }
+  if (!row.scripted.empty()) {
+    cells.back().text.insert(0, format("(install script: {})  ", first_few(row.scripted)));
+  }
   return cells;
 }
 

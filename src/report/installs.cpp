@@ -38,7 +38,8 @@ struct ScriptedPackages : packages::InventoryListener {
     }
   }
   void on_dependencies(const packages::Install& /*install*/, std::string_view /*ecosystem*/,
-                       const packages::LockSource& /*lock*/, std::size_t /*count*/) override {}
+                       const packages::LockSource& /*lock*/, std::size_t /*count*/,
+                       const Strings& /*scripted*/) override {}
 
   Strings names;
 };

@@ -367,3 +367,17 @@ def test_a_variable_may_hold_several_packages(home, agent):
     agent.claim("ALL='flask reqeusts'; pip install $ALL")
     assert column(home.records("packages"), "name") == ["flask", "reqeusts"]
     assert len(home.calls("--rule", "lookalike-package")) == 1
+
+
+def test_which_packages_have_an_install_script(home, repo, agent):
+    lock = json.loads(AFTER)
+    lock["packages"]["node_modules/font-tools"]["hasInstallScript"] = True
+    install(agent, "npm install pdf-maker", repo.path / "package-lock.json", json.dumps(lock))
+    save(repo, "web/node_modules/sharp/package.json", json.dumps({"version": "1.0.0", "scripts": {"install": "make"}}))
+    agent.claim("cd web && yarn add sharp@1.0.0 ms@2.0.0")
+    agent.claim("pip install psycopg2",
+                "Collecting psycopg2\n  Building wheel for psycopg2 (setup.py)\nSuccessfully installed psycopg2-2.9.9")
+    found = dict(column(home.records("packages", "--all"), "name", "install_script"))
+    names = ("pdf-maker", "font-tools", "sharp", "ms", "psycopg2")
+    assert [found[name] for name in names] == [False, True, True, None, True]
+    assert "(install script: font-tools)" in home.out("packages")

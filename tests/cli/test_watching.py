@@ -90,12 +90,12 @@ def test_a_command_that_only_reads_is_not_watched(home, agent, command, is_watch
 
 
 def test_thousands_of_files_give_a_bounded_list_and_the_count(home, repo, agent):
-    unnamed(home, agent, "touch $(seq 3000); echo x >> ~/.bashrc")
+    unnamed(home, agent, "mkdir a; (cd a; touch $(seq 2999)); touch z; echo x >> ~/.bashrc")
     call, = home.calls()
     assert (len(call["changed"]), call["changed_count"]) == (200, 3001)
-    assert "../.bashrc" in changes_of(call, repo.path)
+    assert {"../.bashrc", "z"} <= set(changes_of(call, repo.path))
     assert "and 2801 more" in home.out("show", "last")
-    assert "1 call was not watched" in home.run("query", "--file", "999", cwd=repo.path).stderr
+    assert "1 call was not watched" in home.run("query", "--file", "a/999", cwd=repo.path).stderr
 
 
 def test_a_look_that_takes_too_long_says_nothing_and_is_not_tried_again(home, repo, agent):

@@ -51,9 +51,9 @@ public:
   // Whether to report a package. For the same package the answer must not change.
   virtual bool wants(const Package& package, bool in_passing) = 0;
   virtual void on_package(const InstalledPackage& installed) = 0;
-  // How many packages only this lock file names.
+  // How many packages only this lock file names, and which of them have an install script.
   virtual void on_dependencies(const Install& install, std::string_view ecosystem, const LockSource& lock,
-                               std::size_t count) = 0;
+                               std::size_t count, const Strings& scripted) = 0;
 };
 
 // Reports install by install.

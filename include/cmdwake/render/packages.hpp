@@ -12,6 +12,7 @@ struct PackageRow {
   packages::InstalledPackage installed;
   std::optional<packages::Match> match;
   std::size_t dependencies = 0; // if not 0, the row has no name, and stands for so many from a lock file
+  Strings scripted;             // those of them that have an install script
   std::uint64_t times = 1;
 };
 
