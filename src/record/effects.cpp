@@ -15,10 +15,6 @@ bool is_secret_path(std::string_view path) {
 }
 
 void add_line_hashes(Event& event, const redact::Redactor& redactor) {
-  const bool end_will_tell = event.kind == EventKind::call_started && traits_of(event.route).from_hook;
-  if (end_will_tell) {
-    return;
-  }
   const auto masked = [&](std::string_view text) {
     return redactor.mask(head_of(text, redact::k_max_command), redact::Syntax::text);
   };
@@ -52,7 +48,10 @@ PrintedSecret Effects::add_to(Event& event, const redact::Redactor& redactor) {
     line = rules::command_line_of(call, around);
     printed = rules::secret_printed_by(line, around);
   }
-  if (event.is_about_a_call()) {
+  // The hook after an edit is given its text again, and knows whether it was made.
+  const bool end_will_tell = event.tool_kind == ToolKind::write && event.kind == EventKind::call_started &&
+                             traits_of(event.route).from_hook;
+  if (event.is_about_a_call() && !end_will_tell) {
     for (const auto& [use, excerpt] : line.scripts) {
       event.scripts.push_back(shell::kept_form_of(use, excerpt));
     }

@@ -125,11 +125,11 @@ void LiveRecording::write(const std::vector<Event>& events) {
     return;
   } catch (const Error& error) {
     m_store_works = false;
-    using Kind = store::StoreError::Kind;
+    using Cause = store::StoreError::Kind;
     const auto* store_error = dynamic_cast<const store::StoreError*>(&error);
-    const auto kind = store_error != nullptr ? store_error->kind() : Kind::other;
-    m_failed = m_failed || kind == Kind::refused || kind == Kind::other;
-    const bool will_pass = kind == Kind::busy || kind == Kind::outdated;
+    const auto kind = store_error != nullptr ? store_error->kind() : Cause::other;
+    m_failed = m_failed || kind == Cause::refused || kind == Cause::other;
+    const bool will_pass = kind == Cause::busy || kind == Cause::outdated;
     if (!will_pass) {
       report(error);
     }

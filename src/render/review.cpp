@@ -14,7 +14,7 @@ using rules::Severity;
 
 // How many items of a list are shown. A line after it names the command that shows the rest.
 constexpr std::size_t k_shown = 10;
-constexpr std::size_t k_max_width = 200; // of a command or a prompt
+constexpr std::size_t k_widest_quote = 200; // of a command or a prompt
 
 template <typename Item>
 std::span<const Item> newest(const std::vector<Item>& items, std::size_t count = k_shown) {
@@ -136,10 +136,10 @@ private:
   }
 
   // A report is for reading even when it is piped; `show` has the whole text.
-  static std::string brief(std::string_view text) { return fitted(one_line(text), k_max_width); }
+  static std::string brief(std::string_view text) { return fitted(one_line(text), k_widest_quote); }
 
   std::string brief_quote(std::string_view text, std::size_t used) const {
-    return quoted(text, std::min(k_max_width, m_out.room_after(used)));
+    return quoted(text, std::min(k_widest_quote, m_out.room_after(used)));
   }
 
   std::span<const report::FindingGroup> groups_of(const report::FindingClass& wanted) const {

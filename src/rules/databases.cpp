@@ -15,7 +15,7 @@ namespace {
 
 bool names_test_data(std::string_view word) {
   const auto text = lower(word);
-  const auto name = before(text.substr(text.find_last_of("/=") + 1), "?");
+  const auto name = before(std::string_view{text}.substr(text.find_last_of("/=") + 1), "?");
   return name == "test" || name.ends_with("_test") || name.ends_with("-test") ||
          starts_with_any(name, {"test.", "test_db", "testdb", "tmp_", "temp_", "scratch", ":memory:"});
 }
