@@ -10,6 +10,7 @@
 #include "cmdwake/util/path.hpp"
 
 #include <algorithm>
+#include <future>
 
 namespace cmdwake::record {
 
@@ -103,7 +104,9 @@ void Watcher::look_before(const Event& start, const shell::CommandLine& line) {
     return;
   }
   const auto root = tree_worked_in(start, line);
-  const FirstLook first{root, look_at_start_up_files(root), look_at(root), now()};
+  auto start_up_files = std::async(look_at_start_up_files, root);
+  auto tree = look_at(root);
+  const FirstLook first{root, start_up_files.get(), std::move(tree), now()};
   m_notes.put(name_of_first_look(start), pack(first));
 }
 
@@ -121,10 +124,11 @@ void Watcher::look_after(Event& end) const {
   }
   end.scripts.clear(); // its start has them, as they were when it ran
 
-  const auto start_up_files = look_at_start_up_files(first.root);
-  auto changes = changes_of_start_up_files(first.start_up_files, start_up_files);
+  auto other_look = std::async(look_at_start_up_files, first.root);
   // A command that has gone to the background has yet to make its changes.
   auto tree = first.tree && !end.background ? look_at(first.root) : std::nullopt;
+  const auto start_up_files = other_look.get();
+  auto changes = changes_of_start_up_files(first.start_up_files, start_up_files);
   const bool tree_is_known = tree.has_value();
   std::vector<FileChange> in_tree;
   if (tree) {
