@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 namespace cmdwake::record {
 

@@ -8,6 +8,7 @@
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
+#include "cmdwake/util/process.hpp"
 
 #include <algorithm>
 
