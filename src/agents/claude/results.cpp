@@ -57,8 +57,12 @@ void read_changed_files(Event& end, Json diff) {
   for (const auto file : diff["files"].items()) {
     const auto path = file["filePath"].text();
     add_unique(paths, path);
-    add_unique(created, file["created"].is_true() ? path : "");
-    add_unique(deleted, file["deleted"].is_true() ? path : "");
+    if (file["created"].is_true()) {
+      add_unique(created, path);
+    }
+    if (file["deleted"].is_true()) {
+      add_unique(deleted, path);
+    }
     for (const auto hunk : file["hunks"].items()) {
       const auto lines = hunk["lines"].texts();
       add_writings_of_diff(end, path, {lines.begin(), lines.end()});
