@@ -145,7 +145,7 @@ std::string tests_text(const timeline::CommitReport& report) {
     return report.contributions.empty() ? "" : "no test run is known";
   }
   const auto& run = *report.last_tests;
-  auto text = format("{} in the last run (call {})", name_of(run.result), run.call);
+  auto text = format("{} in the last run with a known result (call {})", name_of(run.result), run.call);
   if (run.later_writes > 0) {
     text += format(", after which {} wrote its files", counted(run.later_writes, "call"));
   }

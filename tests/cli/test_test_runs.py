@@ -18,8 +18,9 @@ def test_a_listing_shows_the_outcome_and_the_tests(home, agent):
 def test_a_commit_says_how_the_last_run_before_it_ended(home, repo, agent):
     agent.claim("go test ./...", PASSED)
     agent.claim("go test ./... | tail -3", FAILED)
+    agent.claim("go test ./... >/dev/null; true", "")  # a later run, whose result nobody saw
     agent.run("date > a.go")
     agent.run("git add -A && git commit -qm Change")
     agent.claim("go test ./...", PASSED)
-    assert (f"failed in the last run (call {home.calls()[1]['id']}), after which 1 call wrote its files"
-            in home.out("show", "HEAD", cwd=repo.path))
+    assert (f"failed in the last run with a known result (call {home.calls()[1]['id']}), after which 1 call wrote"
+            " its files" in home.out("show", "HEAD", cwd=repo.path))
