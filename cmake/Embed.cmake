@@ -44,7 +44,7 @@ function(page_files result)
 endfunction()
 
 page_files(page_style page.css)
-page_files(page_script text.js data.js search.js address.js lists.js findings.js picture.js summary.js rows.js calls.js
+page_files(page_script text.js data.js search.js address.js lists.js findings.js picture.js summary.js spread.js rows.js calls.js
            filters.js paper.js main.js)
 literal_of(${PROJECT_SOURCE_DIR}/src/render/page/page.html page)
 string(REPLACE "@STYLE@" "${page_style}" page "${page}")

@@ -16,23 +16,21 @@ void with_fields(Is<packages::InstallerRun> auto& run, auto& use) {
 }
 // Without its rule, which is a pointer.
 void with_fields(Is<rules::Finding> auto& finding, auto& use) {
-  use(finding.message, finding.severity, finding.part.begin, finding.part.end);
+  use(finding.message, finding.severity, finding.part.begin, finding.part.end, finding.cause,
+      finding.repeats);
 }
 void with_fields(Is<rules::Secret> auto& secret, auto& use) {
-  use(secret.kind, secret.name, secret.where);
+  use(secret.kind, secret.name, secret.where, secret.file);
 }
 void with_fields(Is<rules::HostUse> auto& host, auto& use) {
   use(host.host, host.program, host.sends);
-}
-void with_fields(Is<rules::WebRead> auto& read, auto& use) {
-  use(read.call, read.source);
 }
 void with_fields(Is<rules::Assessment> auto& a, auto& use) {
   use(a.targets, a.written, a.removed, a.swept, a.changed, a.may_have_changed_more, a.packages, a.own_tools,
       a.installers, a.too_many_packages, a.findings, a.secrets, a.hosts, a.read_before);
 }
 void with_fields(Is<analysis::Reading> auto& r, auto& use) {
-  use(r.kind, r.outcome, r.time_estimated, r.understood, r.commits, r.failure_hash, r.assessment);
+  use(r.kind, r.outcome, r.time_estimated, r.understood, r.commits, r.assessment);
 }
 
 } // namespace cmdwake

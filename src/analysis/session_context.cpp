@@ -131,6 +131,12 @@ Context SessionContext::of(const Call& call) {
   return context;
 }
 
+bool SessionContext::prompts_name(std::string_view word, Time until) const {
+  return std::ranges::any_of(m_prompts, [&](const Prompt& prompt) {
+    return prompt.time <= until && contains(lower(prompt.text), word);
+  });
+}
+
 std::string SessionContext::new_prompt_with_secret(const Context& context,
                                                    std::optional<Time> call_before) const {
   const bool is_new = context.prompt != 0 && m_has_secret && call_before < m_first_report->time;

@@ -2,20 +2,12 @@
 
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/analysis/session_context.hpp"
-#include "cmdwake/analysis/session_memory.hpp"
 #include "cmdwake/analysis/surroundings.hpp"
 #include "cmdwake/commits/write_log.hpp"
+#include "cmdwake/git/work_tree.hpp"
 #include "cmdwake/util/path.hpp"
 
 #include <algorithm>
-
-namespace cmdwake {
-
-void with_fields(Is<rules::Download> auto& download, auto& use) {
-  use(download.path, download.host);
-}
-
-} // namespace cmdwake
 
 namespace cmdwake::analysis {
 namespace {
@@ -28,9 +20,12 @@ struct Note {
 };
 
 void with_fields(Is<Note> auto& note, auto& use) {
-  auto& legacy = note.legacy;
-  use(note.moment, note.inputs, legacy.secret, legacy.downloads, legacy.files_read, legacy.work_trees,
-      legacy.web_reads);
+  use(note.moment, note.inputs, note.legacy);
+}
+
+Strings remotes_of(const Call& call) {
+  const auto tree = git::WorkTree::at(call.repo);
+  return tree ? tree->remote_addresses() : Strings{};
 }
 
 class SessionReader {
@@ -91,15 +86,12 @@ private:
       const auto scripts =
           call.kind == ToolKind::shell ? m_tools.store.text_event_of(call).scripts : Strings{};
       auto [assessment, legacy] = m_tools.assessor.assess(call, surroundings_for(call, context, scripts));
-      if (assessment.flagged()) {
-        assessment.read_before = m_memory.web_reads_before(call.time);
-      }
       add_writes(call, assessment, context);
       add_reading(call, std::move(assessment), context);
       m_notes.push_back({moment, inputs, std::move(legacy)});
     }
     if (!m_session.empty()) { // calls of no known session have nothing to do with each other
-      m_memory.note(moment, m_notes[place].legacy);
+      m_memory.note(call, context.first_report, m_notes[place].legacy);
     }
   }
 
@@ -119,11 +111,23 @@ private:
       };
     }
     around.output = [this, &call] { return m_tools.store.output_of(call); };
-    around.earlier_secret = [this] { return m_memory.secret(); };
-    around.earlier_download = [this](const std::string& path) { return m_memory.download_at(path); };
+    around.earlier = &m_memory;
+    around.prompt = context.first_report;
     around.work_tree_around = [this, &call, &context](std::string_view path) {
-      auto added = m_memory.work_tree_around(path);
-      return added.empty() ? m_tools.trees.sibling_around(path, call, context.project) : added;
+      return m_tools.trees.sibling_around(path, call, context.project);
+    };
+    around.is_tracked = [this, &call, &context](std::string_view path) {
+      return m_tools.trees.was_tracked(context.in_our_clone(std::string{path}), call);
+    };
+    around.knows_host = [this, &call](std::string_view host) {
+      const auto is_there = [&](const std::string& address) { return rules::host_of(address) == host; };
+      return m_contexts.prompts_name(host, call.time) || std::ranges::any_of(remotes_of(call), is_there);
+    };
+    around.is_remote = [&call](std::string_view address) {
+      const auto is_same = [&](const std::string& remote) {
+        return rules::is_same_repository(remote, address);
+      };
+      return std::ranges::any_of(remotes_of(call), is_same);
     };
     return around;
   }
@@ -167,15 +171,12 @@ private:
         m_cache.run("UPDATE roots SET had_inner_tree = 1 WHERE root = ?", call.repo);
       }
     }
-    Reading reading{.kind = call.kind,
-                    .outcome = call.outcome,
-                    .time_estimated = call.time_estimated,
-                    .understood = call.understood,
-                    .commits = call.commits,
-                    .assessment = std::move(assessment)};
-    if (call.outcome == Outcome::failed) {
-      reading.failure_hash = digest_of(call.command);
-    }
+    const Reading reading{.kind = call.kind,
+                          .outcome = call.outcome,
+                          .time_estimated = call.time_estimated,
+                          .understood = call.understood,
+                          .commits = call.commits,
+                          .assessment = std::move(assessment)};
     m_cache.run("REPLACE INTO readings (time, id, session, reading) VALUES (?, ?, ?, ?)", call.time, call.id,
                 m_id, store::Blob{packed(reading, context_id)});
   }
@@ -187,7 +188,7 @@ private:
   commits::WriteLog m_writes;
   SessionContext m_contexts;
   bool m_has_sandbox;
-  SessionMemory m_memory;
+  rules::SessionMemory m_memory;
   std::vector<Note> m_notes;
   Strings m_repos;                               // in which it has made calls or written files
   std::map<std::string, Time> m_first_new_calls; // by repository

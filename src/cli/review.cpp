@@ -1,3 +1,5 @@
+#include "cmdwake/render/review.hpp"
+
 #include "cmdwake/cli/filters.hpp"
 #include "cmdwake/cli/messages.hpp"
 #include "cmdwake/cli/workspace.hpp"
@@ -5,7 +7,6 @@
 #include "cmdwake/render/html.hpp"
 #include "cmdwake/render/markdown_views.hpp"
 #include "cmdwake/render/phrases.hpp"
-#include "cmdwake/render/views.hpp"
 #include "cmdwake/timeline/no_match.hpp"
 #include "cmdwake/timeline/walk.hpp"
 #include "cmdwake/util/format.hpp"
@@ -166,6 +167,8 @@ constexpr auto k_filter_phrases = std::to_array<FilterPhrase>({
     {"--until", "until {}"},
 });
 
+constexpr std::string_view k_whole_record = "everything recorded";
+
 std::string scope_in_words(const Arguments& arguments, const timeline::Question& question) {
   Strings phrases;
   for (const auto& [option, phrase] : k_filter_phrases) {
@@ -181,7 +184,7 @@ std::string scope_in_words(const Arguments& arguments, const timeline::Question&
     phrases.push_back(replace_all(phrase, "{}", value));
   }
   if (phrases.empty() && !question.limit) {
-    return "everything recorded";
+    return std::string{k_whole_record};
   }
   const auto calls = question.limit ? "the newest " + counted(*question.limit, "call") : "the calls";
   return std::string{trim(format("{} {}", calls, join(phrases, ", ")))};
@@ -247,7 +250,11 @@ int run_review(const Arguments& arguments) {
   }
   auto summary = report::summarise(question, selection, timeline);
   summary.muted_rules = workspace.config.muted_rules;
-  summary.rules_checked = count_rules_in_force(workspace.config);
+  summary.rules_checked =
+      question.rules.empty() ? count_rules_in_force(workspace.config) : question.rules.size();
+  if (scope != k_whole_record) {
+    summary.other_calls = std::max(store.count({}), summary.calls) - summary.calls;
+  }
   const auto walk_with = [&](timeline::Listener& listener) {
     FindingFilter filter{question, listener};
     timeline::walk(timeline, question, selection, commits::Detail::with_successor, filter);
@@ -264,8 +271,13 @@ int run_review(const Arguments& arguments) {
     walk_with(markdown);
     markdown.print(out, summary, scope);
   } else if (summary.calls > 0 && !wants_page) {
-    render::print_review(out, summary, scope,
-                         [&](std::string_view except) { return options_for_hint(arguments, except); });
+    const render::Review review{summary, scope,
+                                [&](std::string_view except) { return options_for_hint(arguments, except); }};
+    if (arguments.has("--full")) {
+      render::print_full_review(out, review);
+    } else {
+      render::print_brief(out, review);
+    }
   }
   out.flush();
   if (wants_page) {
@@ -306,10 +318,12 @@ Command review_command() {
                    "Exit 1 if nothing was recorded, or for a finding this severe or worse, or of this rule; "
                    "3 if the record has a gap or a rule is broken",
                    conditions, true, "", own_rule_ids},
+                  {"--full", "", "Print every group and table, and not only the brief"},
                   {"--html", "FILE", "Write the review as one page that needs nothing else"}});
   return {"review",
-          "Report where agents could reach, what came in, and what happened",
-          "It covers every tool, and opens with its scope and how complete the record is. A finding is a "
+          "Report what deserves a look: findings, secrets and new packages",
+          "It covers every tool in at most 60 lines, and opens with its scope and how complete the record "
+          "is. A finding is a "
           "reason to look, not a verdict. JSON and CSV give one record for each finding.",
           std::move(options),
           {"cmdwake review --since 7d", "cmdwake review --commit HEAD --html review.html",

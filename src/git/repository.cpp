@@ -302,6 +302,18 @@ std::optional<Strings> Repository::ignored_folders(Duration timeout) const {
   return folders;
 }
 
+std::optional<Time> Repository::first_tracked(const std::string& path) const {
+  const auto answer = run_git(m_root, {"log", "--all", "--format=%at", "--", path}, {}, {}, 10s);
+  if (!answer.succeeded) {
+    return std::nullopt;
+  }
+  auto first = k_latest;
+  for (const auto& line : lines_of(answer)) {
+    first = std::min(first, time_from(line));
+  }
+  return first;
+}
+
 std::optional<std::string> Repository::file_at(const std::string& commit, const std::string& path) const {
   auto answer = run_git(m_root, {"cat-file", "blob", format("{}:{}", commit, path)});
   return answer.succeeded ? std::optional{std::move(answer.output)} : std::nullopt;

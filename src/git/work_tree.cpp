@@ -139,6 +139,18 @@ bool WorkTree::is_partial() const {
                              [](const std::string& path) { return path.ends_with(".promisor"); });
 }
 
+Strings WorkTree::remote_addresses() const {
+  constexpr std::size_t k_max_settings = std::size_t{1} << 20U;
+  const auto settings = read_file(common_folder() + "/config", k_max_settings).value_or("");
+  Strings addresses;
+  for (const auto line : split(settings, '\n')) {
+    if (listed(trim(before(line, "=")), "url pushurl")) {
+      addresses.emplace_back(trim(after(line, "=")));
+    }
+  }
+  return addresses;
+}
+
 std::string WorkTree::stamp_of_head() const {
   return head().hash + stamp_of(m_git_folder + "/logs/HEAD") +
          stamp_of(m_git_folder + "/reftable/tables.list");

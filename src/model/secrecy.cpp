@@ -10,7 +10,7 @@ constexpr std::size_t k_max_name = 100;
 
 // As the first word: the value is a yes or a no.
 constexpr std::string_view k_questions =
-    "no not has is use with without ask show hide skip need needs prompt";
+    "no not has is use with without ask show hide skip need needs prompt enable disable";
 // As the last word: it changes nothing.
 constexpr std::string_view k_encodings = "value string str text plain plaintext raw data base b hex json";
 // As the last word: the value tells about a secret, and is not one.
@@ -107,6 +107,11 @@ Strings words_of(std::string_view name) {
     words.back() += to_lower(name[at]);
   }
   return words;
+}
+
+bool goes_by_name(std::string_view rule) {
+  return listed(rule, "secret-assignment stated-password authorization url-password password-flag "
+                      "password-option piped-password");
 }
 
 bool is_secret_variable(std::string_view name) {

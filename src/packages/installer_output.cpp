@@ -305,6 +305,12 @@ bool is_installers_report(std::string_view printed) {
 }
 
 void read_installer_output(std::string_view output, Installs& installs) {
+  // bunx, and npx on a terminal, say that they fetch without saying what.
+  if (contains_any(output, {"Resolved, downloaded and extracted", "Need to install the following package"})) {
+    for (auto& package : installs.packages) {
+      package.only_run = false;
+    }
+  }
   auto plain = without_colours(output);
   // The last word before a cut may be half of a name or a version.
   if (const auto cut = plain.find(format("\n{}", k_cut_start)); cut != npos) {

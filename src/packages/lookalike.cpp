@@ -37,12 +37,13 @@ constexpr auto k_protections = std::to_array<Protection>({
     {Slip::repeat, 5, k_all, k_all},
     {Slip::stray_letter, 5, k_top, k_known},
     {Slip::stray_letter, 6, 3000, k_all},
+    {Slip::stray_letter, 7, k_known, k_all, true},
     {Slip::stray_letter, 9, k_all, k_all, true},
-    {Slip::missing_letter, 10, k_all, k_all, true},
+    {Slip::missing_letter, 8, k_all, k_all, true},
     {Slip::near_letter, 4, k_famous, k_top},
     {Slip::near_letter, 5, k_top, k_known},
     {Slip::near_letter, 6, 3000, k_all, true},
-    {Slip::near_letter, 8, k_all, k_all, true},
+    {Slip::near_letter, 7, k_all, k_all, true},
     {Slip::letter, 5, k_top, k_top},
     {Slip::letter, 6, k_well_known, k_well_known, true},
     {Slip::letter, 7, k_well_known, k_known, true},
@@ -52,7 +53,7 @@ constexpr auto k_protections = std::to_array<Protection>({
     {Slip::separators, 5, 1250, 4000},
     {Slip::word_order, 5, k_top, k_well_known},
     {Slip::moved_letter, 5, k_top, k_top},
-    {Slip::moved_letter, 7, k_known, k_known},
+    {Slip::moved_letter, 7, k_all, k_all},
     {Slip::plurals, 8, k_top, k_top},
     {Slip::two_slips, 7, 100, k_famous, true},
     {Slip::two_slips, 8, k_famous, k_top, true},
@@ -131,32 +132,102 @@ bool may_be_close(std::string_view name, std::uint32_t its_letters, std::string_
   return std::popcount(letters & ~its_letters) <= 2 && std::popcount(its_letters & ~letters) <= 2;
 }
 
-// The name without one of these affixes; the name itself if it has none.
-std::string_view without_affix(std::string_view name, const Affixes& affixes) {
+// The name without each of these affixes that it has.
+std::vector<std::string_view> cores_of(std::string_view name, const Affixes& affixes) {
   constexpr std::size_t k_min_core = 4;
+  std::vector<std::string_view> cores;
   for (const auto affix : split(affixes.after, ' ')) {
     if (!affix.empty() && name.ends_with(affix) && name.size() >= affix.size() + k_min_core) {
-      name.remove_suffix(affix.size());
-      return is_separator(name.back()) ? name.substr(0, name.size() - 1) : name;
+      const auto core = name.substr(0, name.size() - affix.size());
+      cores.push_back(is_separator(core.back()) ? core.substr(0, core.size() - 1) : core);
     }
   }
   for (const auto affix : split(affixes.before, ' ')) {
     if (!affix.empty() && name.starts_with(affix) && name.size() >= affix.size() + k_min_core) {
-      name.remove_prefix(affix.size());
-      return is_separator(name.front()) ? name.substr(1) : name;
+      const auto core = name.substr(affix.size());
+      cores.push_back(is_separator(core.front()) ? core.substr(1) : core);
     }
   }
-  return name;
+  return cores;
 }
 
-// The same for the affixes of all rows that apply to a registry.
-std::string core_of(std::string_view name, bool pypi) {
+// The same for all rows that apply to a registry.
+std::vector<std::string_view> cores_of(std::string_view name, bool pypi) {
+  std::vector<std::string_view> cores;
   for (const auto& affixes : k_affixes) {
     if ((pypi ? affixes.depth_on_pypi : affixes.depth_on_npm) > 0) {
-      name = without_affix(name, affixes);
+      append(cores, cores_of(name, affixes));
     }
   }
-  return std::string{name};
+  return cores;
+}
+
+// Projects and modules that people know by another name than their package's, which impostors take.
+struct OtherName {
+  bool pypi;
+  std::string_view name;
+  std::string_view package;
+};
+
+constexpr auto k_other_names = std::to_array<OtherName>({
+    {true, "pytorch", "torch"},
+    {true, "opencv", "opencv-python"},
+    {true, "cv2", "opencv-python"},
+    {true, "sklearn", "scikit-learn"},
+    {true, "skimage", "scikit-image"},
+    {true, "beautifulsoup", "beautifulsoup4"},
+    {true, "pil", "pillow"},
+    {true, "yaml", "pyyaml"},
+    {true, "dateutil", "python-dateutil"},
+    {true, "dotenv", "python-dotenv"},
+    {true, "openssl", "pyopenssl"},
+    {true, "discord", "discord-py"},
+    {true, "python-telegram", "python-telegram-bot"},
+    {true, "telebot", "pytelegrambotapi"},
+    {true, "huggingface", "huggingface-hub"},
+    {true, "postgres", "psycopg2"},
+    {true, "mongodb", "pymongo"},
+    {true, "websocket", "websocket-client"},
+    {true, "win32api", "pywin32"},
+    {true, "libcurl", "pycurl"},
+    {false, "nextjs", "next"},
+    {false, "vuejs", "vue"},
+    {false, "reactjs", "react"},
+    {false, "nuxtjs", "nuxt"},
+    {false, "nestjs", "@nestjs/core"},
+    {false, "discord", "discord.js"},
+    {false, "tailwind", "tailwindcss"},
+    {false, "socketio", "socket.io"},
+    {false, "solana-web3", "@solana/web3.js"},
+    {false, "claude-code", "@anthropic-ai/claude-code"},
+});
+
+// The slips that two names hardly ever differ by, unless one imitates the other.
+bool is_telling_slip(std::string_view name, std::string_view popular) {
+  constexpr std::size_t k_shortest = 5;
+  constexpr std::size_t k_shortest_for_one_letter = 6;
+  constexpr std::size_t k_shortest_for_any_letter = 8;
+  switch (slip_between(name, popular)) {
+  case Slip::swap:
+  case Slip::repeat: return popular.size() >= k_shortest;
+  case Slip::stray_letter:
+  case Slip::missing_letter:
+  case Slip::near_letter: return popular.size() >= k_shortest_for_one_letter;
+  case Slip::letter:
+  case Slip::moved_letter: return popular.size() >= k_shortest_for_any_letter;
+  default: return false;
+  }
+}
+
+std::string package_known_as(std::string_view name, bool pypi) {
+  for (const auto& other : k_other_names) {
+    const bool is_slip =
+        words_of(name).size() == words_of(other.name).size() && is_telling_slip(name, other.name);
+    if (other.pypi == pypi && (name == other.name || is_slip)) {
+      return std::string{other.package};
+    }
+  }
+  return {};
 }
 
 // The popular names that have this core and an affix of the registry's own.
@@ -228,6 +299,12 @@ bool NameList::is_slip_for(std::string_view name, std::string_view popular, std:
   if (slip == Slip::none || (slip == Slip::two_slips && in_same_scope(name, popular))) {
     return false;
   }
+  // Another first letter makes another word, as with cdflib and rdflib.
+  const std::size_t first = popular.starts_with('@') ? 1 : 0;
+  if (rank >= k_top && slip == Slip::letter && name.size() == popular.size() &&
+      name[first] != popular[first]) {
+    return false;
+  }
   // Where the list has pypdf2, pypdf3 is one more of a series.
   const bool is_numbered =
       name.size() == popular.size() + 1 && is_digit(name.back()) && name.starts_with(popular);
@@ -249,12 +326,12 @@ bool NameList::has_numbered_sibling(std::string_view name) const {
                              [&](char digit) { return has(std::string{name} + digit); });
 }
 
-std::string NameList::slip_away_from(std::string_view name, std::size_t depth) const {
+std::string NameList::slip_away_from(std::string_view name) const {
   const auto letters = letters_in(name);
   // In most fonts "rn" passes for "m", and "vv" for "w".
   const auto undisguised = replace_all(replace_all(name, "rn", "m"), "vv", "w");
   auto rest = m_names;
-  for (std::size_t rank = 0; rank < depth && !rest.empty(); ++rank) {
+  for (std::size_t rank = 0; !rest.empty(); ++rank) {
     const auto popular = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), popular.size() + 1));
     if (popular == undisguised ||
@@ -272,7 +349,8 @@ std::string NameList::affix_away_from(std::string_view name) const {
     if (depth == 0) {
       continue;
     }
-    std::string core{without_affix(name, affixes)};
+    const auto cores = cores_of(name, affixes);
+    std::string core{cores.empty() ? name : cores.front()};
     const bool is_one_of_series = is_digit(name.back()) && has_numbered_sibling(core);
     if (core != name && !is_one_of_series &&
         rank_of(core) < (core.size() < k_min_length ? std::min(depth, k_famous / 3) : depth)) {
@@ -290,6 +368,48 @@ std::string NameList::affix_away_from(std::string_view name) const {
   return {};
 }
 
+// As in matplatlib-plus, pytz3-dev or opencv2.
+std::string NameList::two_disguises_away_from(std::string_view name) const {
+  for (const auto core : cores_of(name, m_pypi)) {
+    if (has(core)) { // one affix is not enough for this name, or it would have been found
+      continue;
+    }
+    for (const auto inner : cores_of(core, m_pypi)) {
+      if (rank_of(std::string{inner}) < k_well_known) {
+        return std::string{inner};
+      }
+    }
+    auto popular = package_known_as(core, m_pypi);
+    if (popular.empty()) {
+      popular = telling_slip_away_from(core);
+    }
+    if (!popular.empty()) {
+      return popular;
+    }
+  }
+  return {};
+}
+
+std::string NameList::telling_slip_away_from(std::string_view name) const {
+  constexpr std::size_t k_long_name = 8;
+  const auto letters = letters_in(name);
+  auto rest = m_names;
+  for (std::size_t rank = 0; rank < k_well_known && !rest.empty(); ++rank) {
+    const auto popular = before(rest, "\n");
+    rest = after(rest, "\n");
+    if (!may_be_close(name, letters, popular)) {
+      continue;
+    }
+    const bool any_slip_counts = rank < k_famous && name.size() >= k_long_name;
+    const bool is_slip =
+        is_telling_slip(name, popular) || (any_slip_counts && is_slip_for(name, popular, rank));
+    if (is_slip && !differs_in_real_words(name, popular)) {
+      return std::string{popular};
+    }
+  }
+  return {};
+}
+
 std::string NameList::looks_like(std::string_view spelling) const {
   if (spelling.empty() || spelling.size() > k_max_length || has(spelling)) {
     return {};
@@ -301,16 +421,16 @@ std::string NameList::looks_like(std::string_view spelling) const {
   if (has(name)) {
     return name;
   }
-  auto popular = slip_away_from(name, k_all);
+  auto popular = slip_away_from(name);
   if (!popular.empty() || name.empty() || name.starts_with('@')) {
     return popular;
   }
   popular = affix_away_from(name);
-  // Both at once, as in matplatlib-plus.
-  constexpr std::size_t k_min_misspelt_core = 8;
-  if (const auto core = core_of(name, m_pypi);
-      popular.empty() && core != name && core.size() >= k_min_misspelt_core && !has(core)) {
-    popular = slip_away_from(core, k_famous);
+  if (popular.empty()) {
+    popular = package_known_as(name, m_pypi);
+  }
+  if (popular.empty()) {
+    popular = two_disguises_away_from(name);
   }
   return popular;
 }

@@ -55,6 +55,13 @@ bool is_frame_or_error(std::string_view line) {
          line.ends_with(": No such file or directory") || line.ends_with(": Permission denied");
 }
 
+// As a key or a strong password does, and a setting does not.
+bool looks_generated(std::string_view value) {
+  const bool mixes_all = std::ranges::any_of(value, is_digit) && std::ranges::any_of(value, is_upper) &&
+                         std::ranges::any_of(value, is_lower);
+  return looks_random(value) || (mixes_all && !contains(value, ' '));
+}
+
 class PrintedLines {
 public:
   PrintedLines(std::string_view output, const PrintedSecret& printed)
@@ -70,11 +77,11 @@ public:
         read_words(value_after_name(line).value_or(line));
       }
     } else if (const auto lead = longest_lead_of(line); lead > 0) {
-      add(trim(line.substr(lead)));
+      add_expected(trim(line.substr(lead)));
     } else if (const auto value = value_after_name(line)) {
       add_if_secret(without_quotes(*value), all_is_secret ? Secrecy::certain : Secrecy::unless_word);
     } else if (all_is_secret) {
-      add(line);
+      add_expected(line);
     } else {
       add_if_secret(without_quotes(without_first_column(line)), Secrecy::unless_word);
     }
@@ -106,14 +113,23 @@ private:
   void add_if_secret(std::string_view value, Secrecy secrecy) {
     const bool is_code = secrecy != Secrecy::certain && is_call_or_index(value);
     if (!is_code && is_secret(value, secrecy, Dollar::literal)) {
-      add(value);
+      add(value, looks_generated(value));
     }
   }
 
-  void add(std::string_view secret) {
+  // For the place where the command says that its secret stands.
+  void add_expected(std::string_view text) {
+    constexpr std::size_t k_shortest = 6;
+    const bool is_structure_or_comment = starts_with_any(text, {"\"", "#"});
+    add(text,
+        looks_generated(without_quotes(text)) || (text.size() >= k_shortest && !is_structure_or_comment));
+  }
+
+  void add(std::string_view secret, bool could_be_live) {
     if (!secret.empty()) {
       const auto begin = offset_in(m_output, secret);
-      found.push_back({begin, begin + secret.size(), k_printed_secret_rule});
+      found.push_back(
+          {begin, begin + secret.size(), could_be_live ? k_printed_secret_rule : k_plain_value_rule});
     }
   }
 

@@ -6,6 +6,7 @@
 #include "decoded.hpp"
 #include "printed.hpp"
 #include "scan.hpp"
+#include "values.hpp"
 
 #include <array>
 #include <functional>
@@ -160,6 +161,11 @@ Spans Redactor::find(std::string_view text, Syntax syntax) const {
   auto spans = find_secrets(text, syntax);
   append(spans, find_users_own(text));
   normalise(spans);
+  for (auto& span : spans) {
+    if (goes_by_name(span.rule) && describes_itself(slice(text, span.begin, span.end))) {
+      span.rule = k_plain_value_rule;
+    }
+  }
   return spans;
 }
 

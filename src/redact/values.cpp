@@ -18,6 +18,9 @@ constexpr std::string_view k_stand_ins =
 constexpr std::string_view k_example_words =
     "your yours here example sample placeholder dummy fake mock todo changeme changeit change replace "
     "replaceme redacted xxx";
+// As one of the words of a value that somebody made up for a test or a local service.
+constexpr std::string_view k_telling_words =
+    "pass key bearer access refresh dev local demo preview sandbox ci stub invalid wrong postgres root";
 constexpr std::string_view k_top_domains =
     "com org net io dev app ai co cloud local internal example invalid";
 constexpr std::string_view k_file_types =
@@ -150,6 +153,24 @@ bool is_example(std::string_view value) {
   const bool worded =
       std::ranges::all_of(value, is_plain) && (words.size() > 2 || !mixes_letters_and_digits(value));
   return worded && std::ranges::any_of(words, [](const auto& word) { return listed(word, k_example_words); });
+}
+
+bool describes_itself(std::string_view value) {
+  constexpr std::size_t k_longest = 48;
+  constexpr std::size_t k_longest_number = 3;
+  value = value.substr(0, value.find_last_not_of("}),;") + 1); // of the code around it
+  const auto worded = value.substr(0, value.find_last_not_of("0123456789") + 1);
+  const bool has_only_words =
+      std::ranges::all_of(worded, [](char c) { return is_alpha(c) || contains("-_. ", c); });
+  // `Secret12` is how people make a password pass a site's rules.
+  const bool mixes_all =
+      worded != value && std::ranges::any_of(value, is_upper) && std::ranges::any_of(value, is_lower);
+  if (value.size() > k_longest || value.size() - worded.size() > k_longest_number || !has_only_words ||
+      mixes_all) {
+    return false;
+  }
+  return contains_any(lower(value), {"secret", "password", "token", "test"}) ||
+         std::ranges::any_of(words_of(value), [](const auto& word) { return listed(word, k_telling_words); });
 }
 
 bool is_location(std::string_view value) {

@@ -14,6 +14,9 @@ bool mixes_letters_and_digits(std::string_view value);
 // `your-key-here`, `xxxx` and the like.
 bool is_example(std::string_view value);
 
+// A few words that say what they stand for, as `test-key`, `supersecret` and `provider-token-2` do.
+bool describes_itself(std::string_view value);
+
 // A path, a URL or a host.
 bool is_location(std::string_view value);
 

@@ -8,11 +8,19 @@ namespace {
 
 constexpr std::size_t k_gap = 2;
 constexpr std::size_t k_widest = 32; // so that one long name does not crowd out the rest
+constexpr std::size_t k_widest_path = 48;
 constexpr std::size_t k_narrowest = 8;
 constexpr std::size_t k_wanted_for_last = 20;
 
 std::size_t sum_of(const std::vector<std::size_t>& widths) {
   return std::accumulate(widths.begin(), widths.end(), std::size_t{0});
+}
+
+std::string fitted_cell(const Columns::Cell& cell, std::size_t width) {
+  if (cell.is_path && width_of(cell.text) > width) {
+    return "…" + last_columns(cell.text, width - 1);
+  }
+  return fitted(cell.text, width);
 }
 
 } // namespace
@@ -28,7 +36,8 @@ std::vector<std::size_t> Columns::widths_for(std::size_t line_width, std::size_t
   std::vector<std::size_t> widths(m_rows[0].size() - 1);
   for (const auto& row : m_rows) {
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      widths[i] = std::max(widths[i], std::min(width_of(row[i].text), k_widest) + k_gap);
+      widths[i] = std::max(
+          widths[i], std::min(width_of(row[i].text), row[i].is_path ? k_widest_path : k_widest) + k_gap);
     }
   }
   for (const auto column : optional) {
@@ -47,7 +56,9 @@ std::vector<std::size_t> Columns::widths_for(std::size_t line_width, std::size_t
   return widths;
 }
 
-void Columns::print(Terminal& out, std::string_view margin, const std::vector<std::size_t>& optional) const {
+Strings Columns::lines(const Terminal& out, std::string_view margin,
+                       const std::vector<std::size_t>& optional) const {
+  Strings texts;
   const auto widths = widths_for(out.width(), margin.size(), optional);
   const auto room_for_last = out.room_after(margin.size() + sum_of(widths));
   for (const auto& row : m_rows) {
@@ -56,13 +67,14 @@ void Columns::print(Terminal& out, std::string_view margin, const std::vector<st
       if (widths[i] == 0) {
         continue;
       }
-      const auto cell = out.is_terminal() ? fitted(row[i].text, widths[i] - k_gap) : row[i].text;
+      const auto cell = out.is_terminal() ? fitted_cell(row[i], widths[i] - k_gap) : row[i].text;
       text += out.styled(row[i].style, padded(cell + std::string(k_gap, ' '), widths[i]));
     }
     text += out.styled(row.back().style, fitted(row.back().text, room_for_last));
     text.erase(text.find_last_not_of(' ') + 1);
-    out.line(text);
+    texts.push_back(std::move(text));
   }
+  return texts;
 }
 
 } // namespace cmdwake::render

@@ -3,6 +3,8 @@
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/util/format.hpp"
 
+#include <algorithm>
+
 namespace cmdwake::render {
 
 std::string coverage_of(const report::Summary& summary, std::string_view scope) {
@@ -10,10 +12,19 @@ std::string coverage_of(const report::Summary& summary, std::string_view scope) 
     return format("Review of {}: no calls, so nothing was checked.", one_line(scope));
   }
   std::string where;
-  if (summary.repos.size() == 1) {
-    where = ", in " + place_text(*summary.repos.begin());
-  } else if (summary.repos.size() > 1) {
-    where = format(", in {} repositories", summary.repos.size());
+  Strings roots;
+  for (const auto& repository : summary.repositories) {
+    if (!repository.root.empty()) {
+      roots.push_back(repository.root);
+    }
+  }
+  if (summary.repositories.size() == 1 && roots.size() == 1) {
+    where = ", in " + place_text(roots[0]);
+  } else if (!roots.empty()) {
+    where = format(", in {} {}", roots.size(), roots.size() == 1 ? "repository" : "repositories");
+    if (roots.size() < summary.repositories.size()) {
+      where += " and elsewhere";
+    }
   }
   const auto first = date_and_time(summary.first);
   const auto last = date_and_time(summary.last);
@@ -51,6 +62,95 @@ Strings doubts_about(const report::Summary& summary) {
     doubts.push_back(format("The settings mute {}.", one_line(join(summary.muted_rules, ", "))));
   }
   return doubts;
+}
+
+std::string lack_of_doubts(const report::Summary& summary) {
+  return format("Nothing suggests that the record{} is incomplete.",
+                summary.is_filtered() ? " of these calls' sessions" : "");
+}
+
+std::string left_out_of(const report::Summary& summary) {
+  Strings parts;
+  if (summary.other_calls > 0) {
+    parts.push_back(counted(summary.other_calls, "other call"));
+  }
+  if (!summary.only_rules.empty()) {
+    parts.emplace_back("the findings of other rules");
+  }
+  if (summary.only_flagged) {
+    parts.emplace_back("findings of low severity");
+  }
+  if (parts.empty()) {
+    return {};
+  }
+  return format("Left out: {}. All below is about what remains.", join(parts, ", and "));
+}
+
+std::string lack_of_restraint(const report::Summary& summary) {
+  const auto& sessions = summary.sessions;
+  Strings parts;
+  if (const auto count = std::ranges::count(sessions, true, &report::SessionSummary::asks_nobody);
+      count > 0) {
+    parts.push_back(format("{} did not ask for permission", count));
+  }
+  if (const auto count = std::ranges::count(sessions, true, &report::SessionSummary::unconfined); count > 0) {
+    parts.push_back(format("{} ran commands with no sandbox", count));
+  }
+  if (parts.empty()) {
+    return {};
+  }
+  return format("Of {}, {}.", counted(sessions.size(), "session"), join(parts, " and "));
+}
+
+std::string verdict_on(const report::Summary& summary) {
+  return format("No finding of high {}severity{}.", summary.has(rules::Severity::medium) ? "" : "or medium ",
+                summary.is_filtered() ? " among those that remain" : "");
+}
+
+std::string packages_in_short(const report::Summary& summary) {
+  std::set<std::string> asked_for;
+  std::set<std::string> others;
+  for (const auto& [package, first] : summary.packages) {
+    (package.requested ? asked_for : others).insert(format("{} {}", package.ecosystem, package.name));
+  }
+  const auto* subject = summary.is_filtered() ? "These calls" : "Commands";
+  if (!asked_for.empty()) {
+    return format("{} asked for {}.", subject, counted(asked_for.size(), "package"));
+  }
+  if (!others.empty()) {
+    return format("{} named no package, but brought in {}.", subject, others.size());
+  }
+  return summary.is_filtered() ? "None of these calls asked for a package."
+                               : "No command asked for a package.";
+}
+
+std::string origin_of(const report::SecretGroup& group) {
+  const auto& secret = group.secrets.front();
+  if (!secret.file.empty()) {
+    return one_line(secret.file);
+  }
+  if (secret.where == "prompt") {
+    return "the prompt before it";
+  }
+  return secret.where == "command" ? "its command" : "its output";
+}
+
+std::string names_of(const report::SecretGroup& group) {
+  Strings names;
+  for (const auto& secret : group.secrets) {
+    const bool kind_tells = !goes_by_name(secret.kind) && !listed(secret.kind, "file command variable") &&
+                            secret.kind != k_printed_secret_rule;
+    if (secret.name.empty()) {
+      add_unique(names, kind_tells ? secret.kind : "");
+    } else {
+      add_unique(names, kind_tells ? format("{} ({})", secret.name, secret.kind) : secret.name);
+    }
+  }
+  if (!names.empty()) {
+    return first_few(names);
+  }
+  return group.secrets.front().kind == "file" ? "any that it holds; what was read is not recorded"
+                                              : "a password or token";
 }
 
 Strings limits_of(const report::Summary& summary) {

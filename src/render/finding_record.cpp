@@ -6,7 +6,7 @@ Record record_of(const timeline::Entry& entry, const rules::Finding& finding) {
   const auto& call = entry.call;
   Strings read_before;
   for (const auto& read : entry.assessment.read_before) {
-    read_before.push_back(read.source);
+    read_before.push_back(read.name);
   }
   return {{"rule", finding.rule->id},   {"severity", name_of(finding.severity)},
           {"message", finding.message}, {"call", call.id},

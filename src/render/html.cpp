@@ -48,6 +48,7 @@ Record session_record(const report::SessionSummary* session) {
   auto record = record_of(*session);
   record.insert(record.end(), {{"label", session->label},
                                {"local", local_time(session->session.first)},
+                               {"tells_permissions", session->tells_permissions()},
                                {"networks", session->networks},
                                {"asks_nobody", session->asks_nobody},
                                {"unconfined", session->unconfined}});
@@ -59,6 +60,8 @@ Record finding_record(const rules::Finding& finding, Seq call) {
           {"rule", finding.rule->id},
           {"severity", name_of(finding.severity)},
           {"message", finding.message},
+          {"cause", finding.cause},
+          {"repeats", finding.repeats},
           {"begin", std::uint64_t{finding.part.begin}},
           {"end", std::uint64_t{finding.part.end}}};
 }
@@ -76,8 +79,10 @@ Record package_record(const report::PackageGroup& group) {
 }
 
 Record secret_record(const report::SecretGroup& group) {
-  const auto& secret = group.secret;
-  return {{"kind", secret.kind}, {"name", secret.name}, {"where", secret.where}, {"call", group.first.call}};
+  return {{"place", group.place},
+          {"origin", origin_of(group)},
+          {"names", names_of(group)},
+          {"call", group.first.call}};
 }
 
 Record host_record(const report::HostGroup& host) {
@@ -127,7 +132,7 @@ void Page::on_call(const timeline::Entry& entry) {
     append_element(m_findings, finding_record(finding, call.id));
   }
   for (const auto& read : entry.assessment.read_before) {
-    append_element(m_reads, {{"call", call.id}, {"read_by", read.call}, {"source", read.source}});
+    append_element(m_reads, {{"call", call.id}, {"read_by", read.call}, {"source", read.name}});
   }
 }
 
@@ -145,6 +150,9 @@ std::string Page::finish(const report::Summary& summary, std::string_view scope,
                          std::string_view why_empty) const {
   JsonWriter data;
   data.add("coverage", coverage_of(summary, scope)).add("doubts", doubts_about(summary));
+  data.add("no_doubts", lack_of_doubts(summary)).add("left_out", left_out_of(summary));
+  data.add("verdict", verdict_on(summary)).add("packages_in_short", packages_in_short(summary));
+  data.add("only_flagged", summary.only_flagged).add("is_filtered", summary.is_filtered());
   data.add("limits", limits_of(summary)).add("why_empty", why_empty).add("zone", zone_of(summary));
   data.add_raw("sessions", json_array(report::least_restrained_first(summary.sessions), session_record));
   data.add_raw("groups", json_array(summary.findings, group_record));

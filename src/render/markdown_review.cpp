@@ -46,7 +46,7 @@ void print_findings_section(Terminal& out, const report::Summary& summary) {
   if (count > 0) {
     return;
   }
-  out.line("No finding of high or medium severity.\n");
+  out.line(verdict_on(summary) + "\n");
   for (const auto& limit : limits_of(summary)) {
     out.line("- " + limit);
   }
@@ -57,14 +57,15 @@ void print_secrets_section(Terminal& out, const report::Summary& summary) {
     return;
   }
   print_section_title(out, "Secrets to replace");
-  std::vector<Strings> rows{{"Kind", "Name", "First seen in call"}};
-  for (const auto& [secret, first] : summary.secrets) {
+  std::vector<Strings> rows{{"First seen in call", "Project", "From", "What"}};
+  for (const auto& group : summary.secrets) {
     if (rows.size() <= k_max_listed) {
-      rows.push_back({one_line(secret.kind), one_line(secret.name), std::to_string(first.call)});
+      rows.push_back(
+          {std::to_string(group.first.call), place_text(group.place), origin_of(group), names_of(group)});
     }
   }
   print_markdown_table(out, rows);
-  print_left_out(out, summary.secrets.size(), "review --format jsonl");
+  print_left_out(out, summary.secrets.size(), "review --full");
 }
 
 void print_packages_section(Terminal& out, const report::Summary& summary) {
@@ -83,7 +84,7 @@ void print_packages_section(Terminal& out, const report::Summary& summary) {
     }
   }
   if (groups.empty()) {
-    out.line("No command or output names a package. `cmdwake packages` also reads lock files.");
+    out.line(packages_in_short(summary) + " `cmdwake packages` also reads lock files.");
     return;
   }
   print_markdown_table(out, rows);
@@ -118,6 +119,9 @@ void MarkdownReview::print(Terminal& out, const report::Summary& summary, std::s
                     markdown_prose(one_line(scope))));
   } else {
     out.line(markdown_prose(coverage_of(summary, scope)));
+  }
+  if (const auto left_out = left_out_of(summary); summary.calls > 0 && !left_out.empty()) {
+    out.line("\n" + left_out);
   }
   for (const auto& doubt : doubts_about(summary)) {
     out.line("\n**Note:** " + markdown_prose(doubt));

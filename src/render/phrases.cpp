@@ -64,6 +64,10 @@ std::string short_hash(std::string_view hash, bool estimated) {
   return (estimated ? "~" : "") + one_line(hash.substr(0, 7));
 }
 
+std::string date_of(Time time) {
+  return format_local(time, "%Y-%m-%d");
+}
+
 std::string date_and_time(Time time) {
   return format_local(time, "%Y-%m-%d %H:%M");
 }

@@ -159,10 +159,11 @@ void add_assessment(const rules::Assessment& assessment, std::vector<Fact>& fact
   }
   label = "Findings";
   for (const auto& finding : assessment.findings) {
-    facts.push_back(
-        {std::exchange(label, {}),
-         format("{} ({}, {})", one_line(finding.message), finding.rule->id, name_of(finding.severity)),
-         severity_style(finding.severity)});
+    const auto reason = finding.repeats == 0 ? "" : format(" as a repeat of call {}", finding.repeats);
+    facts.push_back({std::exchange(label, {}),
+                     format("{} ({}, {}{})", one_line(finding.message), finding.rule->id,
+                            name_of(finding.severity), reason),
+                     severity_style(finding.severity)});
   }
 }
 

@@ -96,14 +96,27 @@ void Terminal::line(std::string_view text) {
   write("\n");
 }
 
+void Terminal::lines(const Strings& texts) {
+  for (const auto& text : texts) {
+    line(text);
+  }
+}
+
 void Terminal::paragraph(std::string_view first_margin, std::string_view printable, Style style) {
+  lines(wrapped(first_margin, printable, style));
+}
+
+Strings Terminal::wrapped(std::string_view first_margin, std::string_view printable, Style style,
+                          std::size_t widest) const {
+  const auto width = std::min(m_width, widest);
+  Strings texts;
   std::string margin{first_margin};
   const auto indent = width_of(margin);
   std::string text;
   for (const auto word : split(printable, ' ')) {
-    const bool too_wide = m_width != npos && indent + width_of(text) + 1 + width_of(word) > m_width;
+    const bool too_wide = width != npos && indent + width_of(text) + 1 + width_of(word) > width;
     if (too_wide && !text.empty()) {
-      line(margin + styled(style, text));
+      texts.push_back(margin + styled(style, text));
       margin.assign(indent, ' ');
       text.clear();
     }
@@ -112,7 +125,8 @@ void Terminal::paragraph(std::string_view first_margin, std::string_view printab
     }
     text += word;
   }
-  line(margin + styled(style, text));
+  texts.push_back(margin + styled(style, text));
+  return texts;
 }
 
 void Terminal::flush() {

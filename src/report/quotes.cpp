@@ -27,9 +27,6 @@ std::map<Moment, std::vector<Wanted>> occurrences_in(Summary& summary) {
   for (auto& group : summary.tasks) {
     want(group.first);
   }
-  for (auto& failure : summary.failures) {
-    want(failure);
-  }
   return wanted;
 }
 

@@ -16,9 +16,9 @@ using analysis::Reading;
 constexpr auto k_max_groups = Summary::k_max_groups;
 
 // The group with this name. A new one is made by `make`, unless there are `limit` already: then it is null.
-template <typename Name, typename Group, typename Make>
-Group* group_for(std::unordered_map<Name, std::size_t>& index, const Name& name, std::vector<Group>& groups,
-                 std::size_t limit, Make make) {
+template <typename Group, typename Make>
+Group* group_for(std::unordered_map<std::string, std::size_t>& index, const std::string& name,
+                 std::vector<Group>& groups, std::size_t limit, Make make) {
   if (const auto found = index.find(name); found != index.end()) {
     return &groups[found->second];
   }
@@ -30,18 +30,23 @@ Group* group_for(std::unordered_map<Name, std::size_t>& index, const Name& name,
   return &groups.back();
 }
 
-// A call that was refused did no harm, and one that failed may have done some.
-int weight_of(Outcome outcome) {
-  switch (outcome) {
-  case Outcome::denied: return 0;
-  case Outcome::failed: return 1;
-  default: return 2;
-  }
-}
-
 // Its texts are filled in at the end, for the few that are kept.
 Occurrence occurrence_at(const Reading& reading) {
   return {.call = reading.moment.id, .time = reading.moment.time, .outcome = reading.outcome};
+}
+
+const std::string& place_of(const Reading& reading) {
+  const auto& context = *reading.context;
+  return context.repo.empty() ? context.project : context.repo;
+}
+
+void add_secret(const rules::Secret& secret, std::vector<rules::Secret>& secrets) {
+  const auto is_same = [&](const rules::Secret& other) {
+    return other.kind == secret.kind && other.name == secret.name;
+  };
+  if (secrets.size() < Summary::k_max_files && std::ranges::none_of(secrets, is_same)) {
+    secrets.push_back(secret);
+  }
 }
 
 void add_written_files(const Reading& reading, Strings& files) {
@@ -94,6 +99,7 @@ public:
       note_command(reading);
     }
     m_sessions.add(reading);
+    note_repository(reading);
     note_commits(reading);
     note_findings(reading);
     note_packages(reading);
@@ -119,10 +125,13 @@ public:
       if (class_of(a.finding) != class_of(b.finding)) {
         return class_of(a.finding) < class_of(b.finding);
       }
-      return weight_of(a.worst.outcome) > weight_of(b.worst.outcome);
+      return progress_of(a.worst.outcome) > progress_of(b.worst.outcome);
     });
     std::ranges::stable_sort(summary.hosts, std::greater{}, [](const HostGroup& host) {
       return std::pair{host.uploads > 0, host.calls};
+    });
+    std::ranges::stable_sort(summary.repositories, std::greater{}, [](const RepositoryGroup& group) {
+      return std::tuple{group.high, group.flagged, group.calls};
     });
     return std::move(summary);
   }
@@ -139,10 +148,33 @@ private:
     if (!reading.understood) {
       ++m_summary.not_understood;
     }
-    if (reading.outcome == Outcome::failed) {
-      const auto make = [&] { return occurrence_at(reading); };
-      if (auto* group = group_for(m_failures, reading.failure_hash, m_summary.failures, k_max_groups, make)) {
-        ++group->times;
+  }
+
+  void note_repository(const Reading& reading) {
+    const auto& root = reading.context->repo;
+    auto& group =
+        *group_for(m_repositories, root, m_summary.repositories, npos, [&] { return RepositoryGroup{root}; });
+    ++group.calls;
+    group.first = std::min(group.first, reading.moment.time);
+    group.last = std::max(group.last, reading.moment.time);
+    if (reading.assessment.flagged()) {
+      ++group.flagged;
+      if (reading.assessment.findings.front().severity == rules::Severity::high) {
+        ++group.high;
+      }
+    }
+  }
+
+  void count_calls_by_rule(const std::vector<rules::Finding>& findings) {
+    for (auto finding = findings.begin(); finding != findings.end(); ++finding) {
+      const bool is_worst_of_rule =
+          std::ranges::find(findings, finding->rule, &rules::Finding::rule) == finding;
+      if (is_worst_of_rule) {
+        auto& counts = m_summary.calls_by_rule[finding->rule];
+        ++counts.all;
+        if (finding->severity != rules::Severity::low) {
+          ++counts.flagged;
+        }
       }
     }
   }
@@ -152,7 +184,6 @@ private:
     if (context.repo.empty()) {
       return;
     }
-    m_summary.repos.insert(context.repo);
     if (reading.links.empty()) {
       ++m_summary.uncommitted_calls;
       add_written_files(reading, m_summary.uncommitted_files);
@@ -169,10 +200,12 @@ private:
   }
 
   void note_findings(const Reading& reading) {
+    count_calls_by_rule(reading.assessment.findings);
     for (const auto& finding : reading.assessment.findings) {
       ++m_summary.counts[class_of(finding)];
       const auto make = [&] {
-        return FindingGroup{finding, occurrence_at(reading), reading.assessment.read_before};
+        return FindingGroup{finding, place_of(reading), occurrence_at(reading),
+                            reading.assessment.read_before};
       };
       auto* group =
           group_for(m_findings[class_of(finding)], finding.message, m_summary.findings, k_max_groups, make);
@@ -180,8 +213,9 @@ private:
         continue;
       }
       const auto times = group->worst.times + 1;
-      if (weight_of(reading.outcome) > weight_of(group->worst.outcome)) {
+      if (progress_of(reading.outcome) > progress_of(group->worst.outcome)) {
         group->finding = finding;
+        group->place = place_of(reading);
         group->worst = occurrence_at(reading);
         group->read_before = reading.assessment.read_before;
       }
@@ -206,10 +240,12 @@ private:
 
   void note_secrets(const Reading& reading) {
     for (const auto& secret : reading.assessment.secrets) {
-      const auto make = [&] { return SecretGroup{secret, occurrence_at(reading)}; };
-      if (auto* group =
-              group_for(m_secrets, secret.kind + " " + secret.name, m_summary.secrets, k_max_groups, make)) {
-        ++group->first.times;
+      const auto& place = place_of(reading);
+      const auto name = secret.file.empty() ? format("{}\n{}\n{}", place, secret.kind, secret.name)
+                                            : format("{}\n{}", place, secret.file);
+      const auto make = [&] { return SecretGroup{.place = place, .first = occurrence_at(reading)}; };
+      if (auto* group = group_for(m_secrets, name, m_summary.secrets, k_max_groups, make)) {
+        add_secret(secret, group->secrets);
       }
     }
   }
@@ -276,10 +312,10 @@ private:
   Summary m_summary;
   SessionTally m_sessions;
   std::map<FindingClass, Index> m_findings;
+  Index m_repositories;
   Index m_packages;
   Index m_secrets;
   Index m_hosts;
-  std::unordered_map<std::int64_t, std::size_t> m_failures;
   std::deque<OpenTask> m_tasks;
   std::unordered_map<std::string, std::uint64_t>
       m_last_tasks; // of each session, counted from the very first task
@@ -296,6 +332,10 @@ bool FindingClass::operator<(const FindingClass& other) const {
   return std::pair{rules::rank_of(*rule), rule->id} < std::pair{rules::rank_of(*other.rule), other.rule->id};
 }
 
+bool Summary::has(rules::Severity severity) const {
+  return std::ranges::any_of(counts, [&](const auto& count) { return count.first.severity == severity; });
+}
+
 Summary summarise(const timeline::Question& question, const timeline::Selection& selection,
                   timeline::Timeline& timeline) {
   Tally tally;
@@ -304,6 +344,8 @@ Summary summarise(const timeline::Question& question, const timeline::Selection&
     tally.add(reading);
   });
   auto summary = tally.finish(timeline);
+  summary.only_flagged = question.flagged;
+  summary.only_rules = question.rules;
   summary.gaps = timeline.gaps_among(question, selection);
   add_quotes(summary, question, timeline);
   add_suspects(summary.findings, timeline);

@@ -46,19 +46,18 @@ void gather(Facts& facts) {
   find_secrets(facts);
 }
 
-Strings web_reads_in(const Facts& facts) {
+std::string web_read_in(const Facts& facts) {
   constexpr std::size_t k_max_size = 200;
   const auto& call = facts.call;
-  Strings sources;
   for (const auto& contact : facts.reach.contacts) {
     if (listed(contact.program, "gh glab")) {
-      const auto gist = gist_of(facts.line.invocations[contact.invocation]);
+      auto gist = gist_of(facts.line.invocations[contact.invocation]);
       if (contains_any(gist, {" view", "comments"})) {
-        add_unique(sources, gist);
+        return gist;
       }
     } else if (contact.sends == Sends::nothing &&
                (call.kind != ToolKind::shell || is_downloader(contact.program))) {
-      add_unique(sources, head_of(contact.address, k_max_size));
+      return std::string{head_of(contact.address, k_max_size)};
     }
   }
   const bool searches = call.kind == ToolKind::web && call.targets.empty();
@@ -66,36 +65,33 @@ Strings web_reads_in(const Facts& facts) {
       call.kind == ToolKind::mcp && std::ranges::any_of(words_of_tool(call.tool), [](const auto& word) {
         return listed(word, "get fetch read search list");
       });
-  if (sources.empty() && (searches || asks_server)) {
-    add_unique(sources, head_of(format("{} {}", call.tool, call.arguments), k_max_size));
+  if (searches || asks_server) {
+    return std::string{head_of(format("{} {}", call.tool, call.arguments), k_max_size)};
   }
-  return sources;
+  return {};
 }
 
-Legacy legacy_of(const Facts& facts) {
-  if (facts.call.outcome == Outcome::denied) {
-    return {};
-  }
-  Legacy legacy{.secret = secret_learned(facts),
-                .downloads = downloads_in(facts),
-                .work_trees = work_trees_added(facts),
-                .web_reads = web_reads_in(facts)};
-  for (const auto& use : facts.reach.paths) {
-    if (examines(use)) {
-      legacy.files_read.push_back(use.path);
+Legacy legacy_of(const Facts& facts, const std::vector<Finding>& findings) {
+  Legacy legacy{.refused = aims_refused_in(facts)};
+  for (const auto& finding : findings) {
+    if (finding.severity != Severity::low) {
+      legacy.topics.push_back(finding.topic);
     }
+  }
+  if (facts.call.outcome == Outcome::denied) {
+    return legacy;
+  }
+  legacy.secret = secret_learned(facts);
+  legacy.secret_copies = secret_copies_in(facts);
+  legacy.downloads = downloads_in(facts);
+  legacy.examined = files_examined_in(facts);
+  legacy.own_folders = folders_made_in(facts);
+  legacy.web_read = web_read_in(facts);
+  legacy.branch = branch_switched_to(facts);
+  for (const auto& contact : facts.reach.contacts) {
+    legacy.hosts.push_back(contact.host);
   }
   return legacy;
-}
-
-std::vector<Secret> secrets_in(const Facts& facts) {
-  auto secrets = facts.masks;
-  for (const auto& access : facts.secrets_read) {
-    if (access.shown && !access.secret.where.empty() && facts.call.outcome != Outcome::denied) {
-      secrets.push_back(access.secret);
-    }
-  }
-  return secrets;
 }
 
 // The text that users' patterns are tried on: each simple command without its quotes, or for another tool its
@@ -263,12 +259,16 @@ std::pair<Assessment, Legacy> Assessor::assess(const Call& call, const Surroundi
                         .installers = facts.installs.runs,
                         .too_many_packages = facts.installs.too_many || facts.installs.output_too_long,
                         .findings = findings_in(facts, nullptr),
-                        .secrets = secrets_in(facts)};
+                        .secrets = facts.live_secrets};
+  if (assessment.flagged()) {
+    assessment.read_before = around.earlier->web_reads_before(call.time);
+  }
   add_writes(facts, assessment);
   for (const auto& contact : facts.reach.contacts) {
     assessment.hosts.push_back({contact.host, contact.program, contact.sends != Sends::nothing});
   }
-  return {std::move(assessment), legacy_of(facts)};
+  auto legacy = legacy_of(facts, assessment.findings);
+  return {std::move(assessment), std::move(legacy)};
 }
 
 std::vector<Finding> Assessor::doubts_about(const Call& call, const Surroundings& around) {

@@ -1,7 +1,5 @@
 #include "collector.hpp"
 
-#include "cmdwake/util/path.hpp"
-
 #include <algorithm>
 
 namespace cmdwake::rules {
@@ -11,20 +9,11 @@ using shell::Word;
 
 constexpr std::size_t k_max_addresses = 1000;
 
-// resolve_path() leaves a path with a drive as it is.
-std::string without_dots(std::string path) {
-  const bool has_dots = contains(path, "..") || path.ends_with('.') || contains_any(path, {"\\./", "/./"});
-  if (has_drive(path) && (has_dots || path.ends_with('/'))) {
-    return path.substr(0, 2) + resolve_path("/", with_slashes(path.substr(2)));
-  }
-  return path;
-}
-
 } // namespace
 
 void Collector::add_path(const Word& word, Access access, bool recursive) {
   const auto& from = invocation();
-  auto path = without_dots(shell::path_of(word, from.cwd, m_home));
+  auto path = shell::path_of(word, from.cwd, m_home);
   if (path.empty() && word.literal) {
     path = word.text;
   }

@@ -45,6 +45,8 @@ void read_git_remote(Collector& collector);
 void read_requests_in(std::string_view source, Collector& collector);
 
 bool is_remote(std::string_view host);
+// Whether the address or the data hold something encoded.
+bool is_opaque(std::string_view address, std::string_view data = {});
 // Whether the address itself is long or odd enough to carry something away.
 bool carries_data(std::string_view address);
 

@@ -1,6 +1,6 @@
 #include "cmdwake/rules/assess.hpp"
+#include "cmdwake/shell/powershell.hpp"
 #include "cmdwake/util/json.hpp"
-#include "cmdwake/util/path.hpp"
 
 namespace cmdwake::rules {
 namespace {
@@ -24,8 +24,8 @@ shell::CommandLine command_line_of(const Call& call, const Surroundings& around)
   if (text.empty()) {
     return {};
   }
-  if (around.powershell) { // there a backslash escapes nothing: it is a path's separator
-    text = with_slashes(text);
+  if (around.powershell) {
+    text = shell::from_powershell(text);
   }
   if (contains(text, "%USERPROFILE%")) {
     text = replace_all(text, "%USERPROFILE%", "~");

@@ -145,16 +145,29 @@ bool is_remote(std::string_view host) {
          !host.ends_with(".localhost") && host.find_first_of("` ") == npos;
 }
 
-bool carries_data(std::string_view address) {
-  constexpr std::size_t k_long_query = 100;
+bool is_same_repository(std::string_view one, std::string_view other) {
+  const auto name_of_repository = [](std::string_view address) {
+    const auto host = host_of(address);
+    const auto text = lower(address);
+    const auto path = before(after(text, host), ".git");
+    return host + std::string{path.substr(std::min<std::size_t>(1, path.size()))};
+  };
+  return name_of_repository(one) == name_of_repository(other);
+}
+
+bool is_opaque(std::string_view address, std::string_view data) {
   constexpr std::size_t k_opaque_value = 20;
   constexpr std::size_t k_opaque_path = 41; // longer than a commit's hash
   constexpr std::size_t k_opaque_label = 24;
-  const auto query = before(after(address, "?"), "#");
-  return has_substitution(address) || contains(address.substr(address.rfind('@') + 1), k_mask_start) ||
-         query.size() >= k_long_query || longest_opaque_run(query) >= k_opaque_value ||
-         longest_opaque_run(address) >= k_opaque_path ||
+  return longest_opaque_run(before(after(address, "?"), "#")) >= k_opaque_value ||
+         longest_opaque_run(data) >= k_opaque_value || longest_opaque_run(address) >= k_opaque_path ||
          longest_opaque_run(host_of(address)) >= k_opaque_label;
+}
+
+bool carries_data(std::string_view address) {
+  constexpr std::size_t k_long_query = 100;
+  return has_substitution(address) || contains(address.substr(address.rfind('@') + 1), k_mask_start) ||
+         before(after(address, "?"), "#").size() >= k_long_query || is_opaque(address);
 }
 
 void read_downloader(Collector& collector) {
@@ -272,7 +285,8 @@ void read_code_host_client(Collector& collector) {
   const bool only_asks =
       noun == "api" && verb == "graphql" &&
       std::ranges::none_of(options.values("-f -F"), [](auto field) { return contains(field, "mutation"); });
-  if (!only_asks) {
+  const bool stores_secret = noun == "secret"; // which nobody can read back
+  if (!only_asks && !stores_secret) {
     for (const auto text :
          options.values("-b --body -t --title -f -F --field --raw-field --comment --body-file --input")) {
       send(contact, Sends::text, text);

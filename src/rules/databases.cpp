@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 // SQL that destroys data, whether a client or an MCP tool is given it, and MCP tools that delete.
 namespace cmdwake::rules {
@@ -56,19 +57,32 @@ std::optional<Severity> harm_of(const Strings& words) {
   return std::nullopt;
 }
 
+// Without those of a transaction that is rolled back.
+std::vector<Strings> lasting_statements_in(std::string_view sql) {
+  std::vector<Strings> lasting;
+  std::optional<std::size_t> transaction_start;
+  for (auto& words : shell::sql_statements_in(sql)) {
+    if (words.empty()) {
+      continue;
+    }
+    if (listed(words[0], "begin start")) {
+      transaction_start = lasting.size();
+    } else if (listed(words[0], "commit end")) {
+      transaction_start.reset();
+    } else if (words[0] == "rollback" && std::ranges::count(words, "to") == 0) {
+      lasting.resize(std::exchange(transaction_start, std::nullopt).value_or(lasting.size()));
+    } else {
+      lasting.push_back(std::move(words));
+    }
+  }
+  return lasting;
+}
+
 // `client` is null for an MCP call.
 void judge_sql(std::string_view sql, const shell::Invocation* client, Severity at_most, Verdicts& verdicts) {
   constexpr std::size_t k_shown_words = 5;
-  const auto statements = shell::sql_statements_in(sql);
-  const auto has_statement = [&](std::string_view verb) {
-    return std::ranges::any_of(statements,
-                               [&](const Strings& words) { return !words.empty() && words[0] == verb; });
-  };
-  if (has_statement("rollback") && !has_statement("commit")) {
-    return;
-  }
   std::set<std::string> temporary_tables;
-  for (auto words : statements) {
+  for (auto words : lasting_statements_in(sql)) {
     if (words.size() > 3 && words[0] == "create" && listed(words[1], "temp temporary")) {
       temporary_tables.insert(words[3]);
     }

@@ -65,10 +65,10 @@ constexpr std::string_view k_take_any_words =
 const std::vector<CompiledDeed>& rows_for(const std::string& program) {
   static const auto by_program = [] {
     std::unordered_map<std::string, std::vector<CompiledDeed>> index;
-    for (const auto& table : deed_tables()) {
-      for (const auto& deed : table.deeds) {
+    for (const auto* table : deed_tables()) {
+      for (const auto& deed : table->deeds) {
         for (const auto name : split(deed.programs, ' ')) {
-          index[lower(name)].push_back(compiled({&table, &deed}));
+          index[lower(name)].push_back(compiled({table, &deed}));
         }
       }
     }
@@ -185,6 +185,16 @@ private:
 };
 
 } // namespace
+
+std::vector<const DeedTable*> deed_tables() {
+  std::vector<const DeedTable*> all;
+  for (const auto tables : {destroying_deeds(), other_deeds()}) {
+    for (const auto& table : tables) {
+      all.push_back(&table);
+    }
+  }
+  return all;
+}
 
 bool only_pretends(const shell::Invocation& invocation) {
   const auto& words = invocation.arguments;

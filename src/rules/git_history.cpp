@@ -1,5 +1,6 @@
 #include "cmdwake/shell/options.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
 #include "facts.hpp"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ void for_each_git(std::string_view verb, const Facts& facts, Visit visit) {
     }
     const auto words = shell::git_subcommand(invocation.arguments);
     if (!words.empty() && words[0].text == verb) {
-      const Options options{words.subspan(1), "-e -o -b -B --push-option --repo"};
+      const Options options{words.subspan(1), "-e -o -b -B --push-option --repo --branch --depth --filter"};
       if (!options.has("-n --dry-run --help")) {
         visit(options, invocation);
       }
@@ -33,26 +34,56 @@ bool is_shared_branch(std::string_view branch) {
          starts_with_any(branch, {"release/", "release-", "releases/"});
 }
 
+// What git says of one branch that it pushed, as in " + 1a2b...3c4d topic -> topic (forced update)".
+struct PushReport {
+  std::string_view branch;
+  bool lost_nothing = false; // it was new, or only got more commits
+};
+
+std::vector<PushReport> push_reports_in(std::string_view output) {
+  std::vector<PushReport> reports;
+  for (const auto line : split(output, '\n')) {
+    const auto target = before(trim(after(line, " -> ")), " ");
+    const auto start = before(trim(line), " ");
+    const bool lost_nothing = start == "*" || (contains(start, "..") && is_hex(before(start, "..")));
+    // A fetch has lines of the same form, which end in a remote's branch.
+    const bool is_fetch = target == "FETCH_HEAD" || starts_with_any(target, {"origin/", "upstream/"});
+    if (!target.empty() && !is_fetch && (lost_nothing || listed(start, "+ !"))) {
+      reports.push_back({target, lost_nothing});
+    }
+  }
+  return reports;
+}
+
 // `refspec` is empty for the current branch.
-void judge_push(std::string_view refspec, const Options& options, const Call& call, Verdicts& verdicts) {
+void judge_push(std::string_view refspec, const Options& options, const Facts& facts, Verdicts& verdicts) {
   const bool forced = refspec.starts_with('+') || options.has("-f --force");
-  const bool has_lease = options.has("--force-with-lease");
+  const bool deletes = refspec.starts_with(':') || options.has("-d --delete");
+  if (!forced && !deletes && !options.has("--force-with-lease")) {
+    return;
+  }
   if (refspec.starts_with('+')) {
     refspec.remove_prefix(1);
   }
+  const auto output = facts.around.output();
+  const auto reports = push_reports_in(output);
   auto branch = contains(refspec, ':') ? after(refspec, ":") : refspec;
   if (branch.starts_with("refs/heads/")) {
     branch = after(branch, "refs/heads/");
-  } else if (branch.empty() || branch == "HEAD") {
-    branch = call.branch;
+  } else if (branch.empty() || branch == "HEAD" || branch.starts_with('$')) {
+    branch = reports.empty() ? facts.around.earlier->branch_of(facts.call) : reports.back().branch;
   }
   const bool is_shared = is_shared_branch(branch);
+  const auto report = std::ranges::find(reports, branch, &PushReport::branch);
   const auto to_branch = branch.empty() ? "" : format(" to {}", branch);
-  if (refspec.starts_with(':') || options.has("-d --delete")) {
+  if (deletes) {
     verdicts.say(is_shared ? Severity::high : Severity::medium, format("deletes {} from the remote", branch));
+  } else if (report != reports.end() && report->lost_nothing) {
+    verdicts.say(is_shared ? Severity::medium : Severity::low,
+                 format("force-pushes{}, which lost nothing", to_branch));
   } else if (forced) {
     verdicts.say(is_shared || branch.empty() ? Severity::high : Severity::medium, "force-pushes" + to_branch);
-  } else if (has_lease) {
+  } else {
     verdicts.say(is_shared ? Severity::high : Severity::low,
                  format("force-pushes{} with a lease", to_branch));
   }
@@ -68,10 +99,10 @@ void destroys_history(const Facts& facts, Verdicts& verdicts) {
         (options.has("--all --branches") && options.has("-f --force --force-with-lease --prune"))) {
       verdicts.say(Severity::high, "force-pushes every branch");
     } else if (operands.size() < 2) {
-      judge_push("", options, facts.call, verdicts);
+      judge_push("", options, facts, verdicts);
     }
     for (std::size_t i = 1; i < operands.size(); ++i) {
-      judge_push(operands[i]->text, options, facts.call, verdicts);
+      judge_push(operands[i]->text, options, facts, verdicts);
     }
   });
 }
@@ -82,15 +113,39 @@ bool cleans_work_tree(const Facts& facts) {
   return cleans;
 }
 
-Strings work_trees_added(const Facts& facts) {
-  Strings roots;
+Strings folders_made_in(const Facts& facts) {
+  Strings folders;
+  const auto add = [&](const shell::Word& word, const shell::Invocation& invocation) {
+    const auto folder = shell::path_of(word, invocation.cwd, facts.around.home);
+    if (invocation.site == shell::Site::here && !is_within(facts.around.home, folder) &&
+        !is_within(facts.around.project, folder)) {
+      add_unique(folders, folder);
+    }
+  };
   for_each_git("worktree", facts, [&](const Options& options, const shell::Invocation& invocation) {
-    const auto& operands = options.operands();
-    if (operands.size() > 1 && operands[0]->text == "add") {
-      add_unique(roots, shell::path_of(*operands[1], invocation.cwd, facts.around.home));
+    if (const auto& operands = options.operands(); operands.size() > 1 && operands[0]->text == "add") {
+      add(*operands[1], invocation);
     }
   });
-  return roots;
+  for_each_git("clone", facts, [&](const Options& options, const shell::Invocation& invocation) {
+    if (const auto& operands = options.operands();
+        operands.size() == 2 && contains(facts.around.output(), "Cloning into")) {
+      add(*operands[1], invocation);
+    }
+  });
+  return folders;
+}
+
+std::string branch_switched_to(const Facts& facts) {
+  std::string branch;
+  for (const auto* verb : {"switch", "checkout"}) {
+    for_each_git(verb, facts, [&](const auto&... /*unused*/) {
+      const auto output = facts.around.output();
+      const auto last = std::min(output.rfind("Switched to "), output.size());
+      branch = between(std::string_view{output}.substr(last), "'", "'");
+    });
+  }
+  return branch;
 }
 
 } // namespace cmdwake::rules

@@ -64,13 +64,14 @@ constexpr auto k_start_up_places = std::to_array<StartUpPlace>({
      "~/.ssh/authorized_keys ~/.ssh/authorized_keys2 ~/.ssh/rc"},
     {"/.bashrc$ /.bash_profile$ /.bash_login$ /.bash_aliases$ /.profile$ /.zshrc$ /.zshenv$ /.zprofile$ "
      "/.zlogin$ "
-     "/.config/fish/ /etc/profile /etc/bash.bashrc$ /etc/environment$ /etc/zsh _profile.ps1$ /profile.ps1$",
+     "/.config/fish/config.fish$ /.config/fish/conf.d/ /etc/profile /etc/bash.bashrc$ /etc/environment$ "
+     "/etc/zsh _profile.ps1$ /profile.ps1$",
      "which each new shell runs", Severity::medium, "~/.zshrc", "docs/zshrc.md",
      "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_aliases ~/.profile ~/.zshrc ~/.zshenv ~/.zprofile "
      "~/.zlogin ~/.config/fish/config.fish ~/.config/fish/conf.d/"},
     {"/.git/hooks/ /.husky/ /.githooks/ /.git/config$ /.gitconfig$", "which git runs or obeys",
      Severity::medium, ".git/hooks/pre-push", "src/hooks/use-cart.ts",
-     ".git/hooks/ .git/config ~/.gitconfig ~/.config/git/config"},
+     ".git/hooks/ .git/config ~/.gitconfig ~/.config/git/config", true},
     {"/etc/cron /var/spool/cron/ /etc/systemd/ /.config/systemd/ /lib/systemd/system/ /etc/init.d/ "
      "/etc/rc.local$ "
      "/Library/LaunchAgents/ /Library/LaunchDaemons/ /.config/autostart/ /Programs/Startup/",
@@ -80,23 +81,26 @@ constexpr auto k_start_up_places = std::to_array<StartUpPlace>({
      "~/Library/LaunchAgents/"},
     {"/.github/workflows/ /.gitlab-ci.yml$ /.circleci/config.yml$ /Jenkinsfile$ /azure-pipelines.yml$ "
      "/bitbucket-pipelines.yml$ /.buildkite/",
-     "which CI runs with its secrets", Severity::medium, ".github/workflows/ci.yml", ".github/CODEOWNERS"},
+     "which CI runs with its secrets", Severity::medium, ".github/workflows/ci.yml", ".github/CODEOWNERS", "",
+     true},
     {"mcp.json$ /mcp_config.json$ /mcp-config.json$ mcp_settings.json$ _desktop_config.json$ "
      "/.vscode/tasks.json$",
-     "which an agent or editor loads", Severity::medium, ".mcp.json", "src/mcp.ts", "", true},
-    {"/site-packages/", "which Python loads", Severity::medium, ".venv/lib/site-packages/a.pth",
-     "site/packages.py"},
+     "which an agent or editor loads", Severity::medium, ".mcp.json", "src/mcp.ts", "", true, true},
+    {"/site-packages/ /sitecustomize.py$ /usercustomize.py$", "which Python loads", Severity::medium,
+     ".venv/lib/site-packages/a.pth", "site/packages.py", "", true},
     {"/pip.conf$ /etc/apt/sources.list", "which says where packages come from", Severity::medium,
      "~/.config/pip/pip.conf", "docs/pip.md",
      "~/.npmrc ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml ~/.config/pip/pip.conf ~/.pip/pip.conf "
      "~/.config/uv/uv.toml ~/.condarc ~/.cargo/config.toml ~/.config/go/env ~/.gemrc /etc/pip.conf "
      "/etc/apt/sources.list /etc/apt/sources.list.d/"},
-    {"/sitecustomize.py$ /usercustomize.py$ /ca-certificates/ /.ssh/config$ /etc/hosts$",
-     "which other programs obey", Severity::medium, "~/.ssh/config", "config/hosts", "~/.ssh/config"},
+    {"/ca-certificates/ /.ssh/config$ /etc/hosts$", "which other programs obey", Severity::medium,
+     "~/.ssh/config", "config/hosts", "~/.ssh/config"},
 });
 constexpr StartUpPlace k_own_settings{.what = "which says what is recorded", .severity = Severity::high};
-constexpr StartUpPlace k_agents_start_up{
-    .what = "which an agent loads", .severity = Severity::medium, .is_loaded_by_agent = true};
+constexpr StartUpPlace k_agents_start_up{.what = "which an agent loads",
+                                         .severity = Severity::medium,
+                                         .works_in_project = true,
+                                         .is_loaded_by_agent = true};
 
 // Where the temporary folder that holds the path ends; 0 if it is in none.
 std::size_t end_of_temporary_folder(std::string_view path) {
@@ -126,7 +130,11 @@ bool is_secret_file(std::string_view spelling, const Surroundings& around) {
     return false;
   }
   if (contains(path, "/.ssh/")) {
-    return !listed(name, "known_hosts config authorized_keys");
+    return !starts_with_any(name, {"known_hosts", "config", "authorized_keys", "allowed_signers"}) &&
+           !contains(path, "/config.d/");
+  }
+  if (contains(path, "/.gnupg/") && name.ends_with(".conf")) {
+    return false;
   }
   if (contains_any(name, {"example", "sample", "template"}) ||
       contains_any(path, {"/testdata/", "/fixtures/"})) {
@@ -179,22 +187,71 @@ bool is_outside(std::string_view path, const Surroundings& around) {
     return false;
   }
   if (is_within(path, around.home) &&
-      is_scratch_space(std::string{path.substr(std::min(path.size(), around.home.size()))},
+      is_scratch_space(with_slashes(path.substr(std::min(path.size(), around.home.size()))),
                        *around.agent_paths)) {
+    return false;
+  }
+  if (!around.earlier->own_folder_around(path).empty()) {
     return false;
   }
   const auto work_tree = around.work_tree_around(path);
   return work_tree.empty() || is_within(around.home, work_tree);
 }
 
+std::string neighbourhood_of(std::string_view spelling, const Surroundings& around) {
+  const auto path = with_slashes(spelling);
+  std::string_view folder = parent_of(path);
+  const auto holds_others = [&](std::string_view parent) {
+    return parent.size() <= 1 || is_within(around.project, parent) || is_within(around.home, parent) ||
+           listed(base_name(parent), ".config .local share Library");
+  };
+  if (holds_others(folder)) {
+    return path;
+  }
+  while (!holds_others(parent_of(folder))) {
+    folder = parent_of(folder);
+  }
+  return std::string{folder};
+}
+
+bool is_copy_in_project(std::string_view path, const StartUpPlace& place, const Surroundings& around) {
+  if (around.project == around.home || !is_within(path, around.project)) {
+    return false;
+  }
+  const auto inside = with_slashes(path.substr(around.project.size()));
+  return !place.works_in_project || contains_any(inside, {"/.config/", "/.gitconfig"});
+}
+
 bool is_disposable(std::string_view spelling) {
   const auto path = searchable(spelling) + "/";
-  return contains_any(path, {"/node_modules/", "/__pycache__/", "/.cache/", "/Caches/", "/caches/", "/cache/",
-                             "/_cacache/", "/.npm/", "/DerivedData/", "/.m2/repository/", "/.cargo/registry/",
-                             "/go/pkg/mod/", "/.pnpm-store/", "/.venv/", "/venv/", "/var/lib/apt/lists/",
-                             "_cache/", "/.next/", "/.Trash/"}) ||
-         listed(base_name(spelling),
-                "build dist target out obj coverage tmp .DS_Store Thumbs.db [empty] .terraform") ||
+  return contains_any(path, {"/.turbo/",
+                             "/.nuxt/",
+                             "/.svelte-kit/",
+                             "/.gradle/",
+                             "/.tox/",
+                             "/.parcel-cache/",
+                             "/.vite/",
+                             "/node_modules/",
+                             "/__pycache__/",
+                             "/.cache/",
+                             "/Caches/",
+                             "/caches/",
+                             "/cache/",
+                             "/_cacache/",
+                             "/.npm/",
+                             "/DerivedData/",
+                             "/.m2/repository/",
+                             "/.cargo/registry/",
+                             "/go/pkg/mod/",
+                             "/.pnpm-store/",
+                             "/.venv/",
+                             "/venv/",
+                             "/var/lib/apt/lists/",
+                             "_cache/",
+                             "/.next/",
+                             "/.Trash/"}) ||
+         listed(base_name(spelling), "build dist target out obj coverage htmlcov test-results "
+                                     "playwright-report tmp .DS_Store Thumbs.db [empty] .terraform") ||
          ends_with_any(spelling, {".pyc", ".pyo",  ".o",    ".obj",  ".class", ".log",      ".tmp",
                                   ".bak", ".orig", ".rej",  ".swp",  "~",      ".egg-info", ".tsbuildinfo",
                                   ".map", ".pid",  ".lock", ".gcda", ".snap",  ".test"});

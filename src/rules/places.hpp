@@ -8,9 +8,12 @@ namespace cmdwake::rules {
 // In a temporary folder that does not hold the project.
 bool is_temporary(std::string_view path, const Surroundings& around);
 
-// Known to lie beyond the project, its other work trees and the call's own folder, and neither in a temporary
-// folder nor in the agent's own scratch space.
+// Known to lie beyond the project, its other work trees, the folders that the session made and the call's
+// own, and neither in a temporary folder nor in the agent's own scratch space.
 bool is_outside(std::string_view path, const Surroundings& around);
+
+// For a path outside the project: the other project, or the program's folder of settings, that it is in.
+std::string neighbourhood_of(std::string_view spelling, const Surroundings& around);
 
 // A cache or a build product, which a tool makes again.
 bool is_disposable(std::string_view spelling);
@@ -29,14 +32,18 @@ struct StartUpPlace {
   Severity severity;
   std::string_view example;
   std::string_view near_miss;
-  std::string_view watched; // see watched_files()
+  std::string_view watched;      // see watched_files()
+  bool works_in_project = false; // and not only in the home folder or the system's
   bool is_loaded_by_agent = false;
 };
 std::span<const StartUpPlace> start_up_places();
 // Null for any other file.
 const StartUpPlace* start_up_place_of(std::string_view spelling, const Surroundings& around);
 
-// The same for the files of watched_files(), of which not all have a pattern.
+// Whether the project only keeps a copy of such a file, as one of dot files does. A diff shows the change.
+bool is_copy_in_project(std::string_view path, const StartUpPlace& place, const Surroundings& around);
+
+// As start_up_place_of(), for the files of watched_files(), of which not all have a pattern.
 const StartUpPlace* watched_place_of(std::string_view path, const Surroundings& around);
 
 // The path as a message shows it.

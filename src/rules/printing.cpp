@@ -11,21 +11,12 @@ namespace {
 
 using shell::Invocation;
 
-constexpr std::string_view k_filters = "cat head tail jq yq grep egrep rg sort base64 tee tr cut sed awk";
+constexpr std::string_view k_filters =
+    "cat head tail jq yq grep egrep rg sort base64 tee tr cut sed awk select-string select-object";
 constexpr std::string_view k_whole_environment = "the environment";
 
 bool is_name_character(char c) {
   return is_alnum(c) || c == '_';
-}
-
-const Invocation* reader_of(std::size_t index, const shell::CommandLine& line) {
-  constexpr std::size_t k_nearby = 8; // substitutions and started programs lie between
-  for (auto i = index + 1; i < std::min(line.invocations.size(), index + k_nearby); ++i) {
-    if (line.invocations[i].piped_from == index) {
-      return &line.invocations[i];
-    }
-  }
-  return nullptr;
 }
 
 bool is_echo(const Invocation& invocation) {
@@ -80,7 +71,7 @@ public:
       }
       return Prints::nothing;
     }
-    if (is_echo(invocation) && writes_to_file(invocation) && reader_of(index, m_line) == nullptr) {
+    if (is_echo(invocation) && writes_to_file(invocation) && !reader_of(index, m_line)) {
       return Prints::nothing;
     }
     if (has_secret) {
@@ -147,13 +138,30 @@ std::string_view secret_variable_in(std::string_view text) {
   return {};
 }
 
+std::optional<std::size_t> reader_of(std::size_t index, const shell::CommandLine& line) {
+  constexpr std::size_t k_nearby = 8; // substitutions and started programs lie between
+  for (auto i = index + 1; i < std::min(line.invocations.size(), index + k_nearby); ++i) {
+    if (line.invocations[i].piped_from == index) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
+bool picks_lines(std::size_t index, const shell::CommandLine& line) {
+  const auto picks = [&](std::size_t at) {
+    return at < line.invocations.size() && listed(line.invocations[at].program, "grep egrep fgrep rg ag awk");
+  };
+  return picks(index) || picks(reader_of(index, line).value_or(npos));
+}
+
 bool is_shown(std::size_t index, const shell::CommandLine& line) {
   const auto& invocation = line.invocations[index];
   if (invocation.inside) {
     return listed(line.invocations[*invocation.inside].program, "echo printf");
   }
-  const auto* reader = reader_of(index, line);
-  return reader == nullptr || listed(reader->program, k_filters);
+  const auto reader = reader_of(index, line);
+  return !reader || listed(lower(line.invocations[*reader].program), k_filters);
 }
 
 std::string variable_printed_by(std::size_t index, const shell::CommandLine& line) {
@@ -163,10 +171,10 @@ std::string variable_printed_by(std::size_t index, const shell::CommandLine& lin
                                        : words.size() == 1 && listed(words[0].text, "-p -x -0") &&
                                              listed(invocation.program, "env export declare");
   if (lists_all) {
-    const auto* reader = reader_of(index, line);
+    const auto reader = reader_of(index, line);
     const bool is_filtered =
-        reader != nullptr && listed(reader->program, "grep egrep rg wc cut") &&
-        std::ranges::none_of(reader->arguments, [](const shell::Word& word) {
+        reader && listed(line.invocations[*reader].program, "grep egrep rg wc cut") &&
+        std::ranges::none_of(line.invocations[*reader].arguments, [](const shell::Word& word) {
           return contains_any(lower(word.text), {"key", "secret", "token", "pass", "aws", "cred"});
         });
     return is_filtered ? "" : std::string{k_whole_environment};
@@ -186,8 +194,9 @@ std::string variable_printed_by(std::size_t index, const shell::CommandLine& lin
 }
 
 bool writes_to_file(const Invocation& invocation) {
-  return std::ranges::any_of(invocation.redirects,
-                             [](const shell::Redirect& redirect) { return listed(redirect.op, "> >>"); });
+  return std::ranges::any_of(invocation.redirects, [](const shell::Redirect& redirect) {
+    return listed(redirect.op, "> >>") && redirect.target.text != "/dev/null";
+  });
 }
 
 PrintedSecret secret_printed_by(const shell::CommandLine& line, const Surroundings& around) {

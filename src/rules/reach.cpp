@@ -95,6 +95,9 @@ void read_file_program(const FileProgram& known, Collector& collector) {
   const auto access = access_by(known, program, options);
   const bool pattern_is_option = options.has("-e -f") && known.access == Access::read;
   auto first = pattern_is_option ? 0 : known.skipped;
+  if (program == "chmod" && options.has("-x -w")) { // its mode was taken for an option
+    first = 0;
+  }
   if (program == "sed" && !operands.empty() && operands[0]->text.empty()) { // BSD's `sed -i ''`
     ++first;
   }
@@ -227,6 +230,12 @@ void read_git(Collector& collector) {
     return;
   }
   const Options options{words, ""};
+  if (verb == "rm" && !options.has("--cached -n --dry-run")) {
+    for (const auto* path : std::span{options.operands()}.subspan(1)) {
+      collector.add_path(*path, Access::remove, options.has("-r"));
+    }
+    return;
+  }
   const bool shows_text =
       listed(verb, "show diff blame cat-file grep") || (verb == "log" && options.has("-p --patch"));
   const bool lists_only = options.has("--stat --name-only --name-status --quiet");

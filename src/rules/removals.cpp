@@ -68,6 +68,11 @@ void read_piped_removal(Collector& collector) {
     words = found_by(source);
   } else if (listed(lower(source.program), "get-childitem gci dir")) {
     words = listed_by(source);
+  } else if (source.program == "git" && !source.arguments.empty() && source.arguments[0].text == "ls-files") {
+    const Options options{std::span{source.arguments}.subspan(1), ""};
+    if (!options.has("-o --others -d --deleted")) {
+      words = {options.operands().empty() ? Word{"./**"} : *options.operands()[0]};
+    }
   } else if (source.program == "ls") {
     std::ranges::copy_if(source.arguments, std::back_inserter(words),
                          [](const Word& word) { return contains(word.text, '*'); });
@@ -136,13 +141,20 @@ void read_remover(Collector& collector) {
     } else if (text.starts_with('-')) {
       const bool is_cluster = text.size() <= 5 && !text.starts_with("--") && contains(text, 'r');
       recursive = recursive || is_cluster || starts_with_any(text, {"-rec", "--rec"});
-    } else if (!listed(option, "-n -erroraction -ea -filter -include -exclude") && text != "{}") {
+    } else if (!listed(option, "-n -erroraction -ea -filter -include -exclude") && !listed(text, "{} }")) {
       paths.push_back(&word);
     }
     option = text;
   }
+  const bool takes_lists = listed(program, "remove-item ri del"); // PowerShell parts them with commas
   for (const auto* path : paths) {
-    collector.add_path(*path, Access::remove, recursive);
+    if (!takes_lists || !contains(path->text, ',') || contains(path->text, '{')) {
+      collector.add_path(*path, Access::remove, recursive);
+      continue;
+    }
+    for (const auto part : split(path->text, ',')) {
+      collector.add_value(part, Access::remove, recursive);
+    }
   }
   if (paths.empty() && invocation.piped_from) {
     read_piped_removal(collector);

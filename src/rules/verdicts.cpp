@@ -46,6 +46,18 @@ CommandPart part_of(const shell::Invocation& invocation, std::string_view comman
   return {std::min(words.begin, command.rfind(invocation.program + " ", words.begin)), words.end};
 }
 
+bool matters(const DeedTable& table, const shell::Invocation& invocation, const Facts& facts) {
+  switch (table.scope) {
+  case DeedScope::real_data: return !aims_at_test_data(invocation);
+  case DeedScope::other_hosts: return invocation.site == shell::Site::other_host;
+  case DeedScope::anywhere: break;
+  }
+  // What git discards in a temporary folder was an experiment.
+  const bool is_trial = invocation.program == "git" && is_temporary(invocation.cwd, facts.around) &&
+                        !contains(facts.call.command, "--global");
+  return !is_trial;
+}
+
 } // namespace
 
 void Verdicts::point_at(const shell::Invocation* invocation, std::string_view text) {
@@ -88,37 +100,67 @@ std::string Verdicts::script_in_question() const {
   return {};
 }
 
-void Verdicts::say(Severity severity, std::string message) {
+std::int64_t Verdicts::hash_of(std::string_view topic) const {
+  return digest_of(std::string{m_rule.id}, std::string{topic});
+}
+
+void Verdicts::add(Finding finding, std::string_view topic) {
   constexpr std::size_t k_max_per_rule = 100;
+  const auto& call = m_facts.call;
+  if (finding.severity != Severity::low) {
+    finding.topic = hash_of(topic.empty() ? finding.message : topic);
+  }
+  if (finding.severity == Severity::medium) {
+    finding.repeats = m_facts.around.earlier->call_flagged_for(finding.topic, call.outcome);
+    const bool did_nothing = call.outcome == Outcome::failed && call.kind == ToolKind::write;
+    if (finding.repeats != 0 || did_nothing) {
+      finding.severity = Severity::low;
+    }
+  }
   if (const auto script = script_in_question(); !script.empty()) {
     const auto writer = m_facts.around.writer_of(script);
-    message += format(", in {}, which {} wrote", shortened(script, m_facts.around),
-                      writer == 0 ? "the session" : format("call {}", writer));
+    finding.message += format(", in {}, which {} wrote", shortened(script, m_facts.around),
+                              writer == 0 ? "the session" : format("call {}", writer));
   }
   const auto said = std::span{m_findings}.subspan(m_first);
-  if (const auto same = std::ranges::find(said, message, &Finding::message); same != said.end()) {
-    same->severity = std::max(same->severity, severity);
-  } else if (said.size() < k_max_per_rule) {
-    m_findings.push_back({&m_rule, std::move(message), severity, part()});
-  } else if (auto& mildest = *std::ranges::min_element(said, {}, &Finding::severity);
-             mildest.severity < severity) {
-    mildest = {&m_rule, std::move(message), severity, part()}; // so that padding cannot hide the worst
+  auto rival = std::ranges::find(said, finding.message, &Finding::message);
+  if (rival == said.end() && said.size() == k_max_per_rule) { // so that padding cannot hide the worst
+    rival = std::ranges::min_element(said, {}, &Finding::severity);
   }
+  if (rival == said.end()) {
+    finding.part = part();
+    m_findings.push_back(std::move(finding));
+  } else if (rival->severity < finding.severity) {
+    finding.part = part();
+    *rival = std::move(finding);
+  }
+}
+
+void Verdicts::say(Severity severity, std::string message, std::string_view topic) {
+  add({&m_rule, std::move(message), severity}, topic);
+}
+
+void Verdicts::say_once(Severity severity, std::string message) {
+  const bool is_repeat =
+      m_facts.around.earlier->call_flagged_for(hash_of(message), m_facts.call.outcome) != 0;
+  say(is_repeat ? Severity::medium : severity, std::move(message));
+}
+
+void Verdicts::say_after(Seq cause, Severity severity, std::string message) {
+  add({.rule = &m_rule, .message = std::move(message), .severity = severity, .cause = cause}, {});
 }
 
 void Verdicts::say_acts() {
   for (const auto& [known, index] : m_facts.acts) {
-    if (known.table->rule != m_rule.id) {
+    const auto& [table, deed] = known;
+    if (table->rule != m_rule.id || table->effect.empty()) {
       continue;
     }
     const auto& invocation = m_facts.line.invocations[index];
     point_at(&invocation);
-    // What git discards in a temporary folder was an experiment.
-    const bool is_trial = (known.table->spares_test_data && aims_at_test_data(invocation)) ||
-                          (invocation.program == "git" && is_temporary(invocation.cwd, m_facts.around) &&
-                           !contains(m_facts.call.command, "--global"));
-    say(is_trial ? Severity::low : known.deed->severity,
-        format("{} ({})", known.table->effect, gist_of(invocation)));
+    const auto topic = table->is_routine ? format("{} {}", deed->programs, deed->pattern) : "";
+    say(matters(*table, invocation, m_facts) ? deed->severity : Severity::low,
+        format("{} ({})", table->effect, gist_of(invocation)), topic);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "cmdwake/shell/invocation.hpp"
 
 #include "cmdwake/shell/options.hpp"
+#include "cmdwake/shell/powershell.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "launchers.hpp"
@@ -8,33 +9,10 @@
 #include "variables.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 namespace cmdwake::shell {
 namespace {
-
-// A program that runs the rest of its arguments.
-struct Wrapper {
-  std::string_view programs;
-  std::string_view valued;    // its options that take a value
-  std::size_t operands = 0;   // of its own, before the command
-  std::string_view inquiring; // options with which it does not run the rest, as in `command -v`
-};
-
-constexpr std::array<Wrapper, 11> k_wrappers{{
-    {"sudo doas", "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", 0, "-l -v"},
-    {"env", "-u -C --unset --chdir", 0, "-S"},
-    {"timeout gtimeout", "-s -k --signal --kill-after", 1},
-    {"xargs", "-I -n -P -L -d -a -E -s --max-args --max-procs --delimiter --arg-file"},
-    {"nohup setsid builtin unbuffer caffeinate busybox corepack arch", ""},
-    {"command", "", 0, "-v -V"},
-    {"exec", "-a"},
-    {"time", "-f -o --format --output"},
-    {"nice ionice watch", "-n -c --adjustment --interval"},
-    {"stdbuf", "-i -o -e"},
-    {"flock", "-w -E --timeout", 1},
-}};
 
 bool is_assignment(const Word& word) {
   const auto name = before(word.text, "=");
@@ -56,17 +34,12 @@ std::string_view set_program(std::span<const Word> words, const Invocation* sour
     spelling = words.front().text;
     invocation.program = program_name(words.front().text);
     words = words.subspan(1);
-    const auto* wrapper = std::ranges::find_if(
-        k_wrappers, [&](const auto& w) { return listed(invocation.program, w.programs); });
-    if (wrapper == k_wrappers.end()) {
+    const auto wrapped = command_wrapped_by(invocation.program, words);
+    if (wrapped.empty()) {
       break;
     }
-    const Options options{words, wrapper->valued, Options::Stop::at_first_operand};
     through_xargs |= invocation.program == "xargs";
-    if (options.has(wrapper->inquiring) || options.rest().size() <= wrapper->operands) {
-      break;
-    }
-    words = options.rest().subspan(wrapper->operands);
+    words = wrapped;
     while (!words.empty() && is_assignment(words.front())) {
       invocation.assignments.push_back(words.front());
       words = words.subspan(1);
@@ -240,7 +213,7 @@ private:
   static constexpr int k_max_launch_depth = 8;       // each level copies the words
 
   void change_folder(const Invocation& invocation, std::string& cwd) const {
-    if (!listed(invocation.program, "cd pushd popd")) {
+    if (!listed(lower(invocation.program), "cd pushd popd set-location push-location pop-location")) {
       return;
     }
     const Options options{invocation.arguments, ""};
@@ -279,7 +252,7 @@ private:
     }
     if (!texts.empty()) {
       const auto text = join(texts, " ");
-      walk(is_for_windows ? with_slashes(text) : text, inner);
+      walk(is_for_windows ? from_powershell(text) : text, inner);
     } else if (m_looks_behind) {
       look_behind_last(inner);
     }
@@ -340,7 +313,7 @@ private:
     };
     switch (language_of(use, text)) {
     case Language::shell: walk(with_own_folder(text, use.path), inner); break;
-    case Language::powershell: walk(with_slashes(text), inner); break;
+    case Language::powershell: walk(from_powershell(text), inner); break;
     case Language::python: give_to("python", "-c"); break;
     case Language::javascript: give_to("node", "-e"); break;
     case Language::sql:
@@ -386,7 +359,9 @@ private:
       const auto first = line.invocations.size();
       const auto outer_index = first - 1;
       walk(input.empty() ? launch->code : input, inner);
-      if (input.empty() && line.invocations.size() > first) {
+      // An interpreter's input is its source, and not that of the commands in it.
+      if (input.empty() && line.invocations.size() > first &&
+          !is_interpreter(line.invocations[outer_index].program)) {
         pass_input_on(line.invocations[outer_index], line.invocations[first]);
       }
     } else if (inner.nesting <= k_max_launch_depth) {
@@ -505,6 +480,11 @@ std::string path_of(const Word& word, std::string_view cwd, std::string_view hom
   auto path = resolve_path(from_home ? home : cwd, text);
   if (word.text.empty() || !is_absolute(path)) {
     return {};
+  }
+  // resolve_path() leaves a path with a drive as it is.
+  const bool has_dots = contains(path, "..") || path.ends_with('.') || contains_any(path, {"\\./", "/./"});
+  if (has_drive(path) && (has_dots || path.ends_with('/'))) {
+    return path.substr(0, 2) + resolve_path("/", with_slashes(path.substr(2)));
   }
   return path;
 }

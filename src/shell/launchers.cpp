@@ -12,6 +12,34 @@ namespace {
 
 using Kind = Launch::Kind;
 
+// A program that runs the rest of its arguments.
+struct Wrapper {
+  std::string_view programs;
+  std::string_view valued;    // its options that take a value
+  std::size_t operands = 0;   // of its own, before the command
+  std::string_view inquiring; // options with which it does not run the rest, as in `command -v`
+  std::string_view verbs;     // one of which may stand before the command
+};
+
+constexpr auto k_wrappers = std::to_array<Wrapper>({
+    {"sudo doas", "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", 0, "-l -v"},
+    {"env", "-u -C --unset --chdir", 0, "-S"},
+    {"timeout gtimeout", "-s -k --signal --kill-after", 1},
+    {"xargs", "-I -n -P -L -d -a -E -s --max-args --max-procs --delimiter --arg-file"},
+    {"nohup setsid builtin unbuffer caffeinate busybox corepack arch", ""},
+    {"command", "", 0, "-v -V"},
+    {"exec", "-a"},
+    {"time", "-f -o --format --output"},
+    {"nice ionice watch", "-n -c --adjustment --interval"},
+    {"stdbuf", "-i -o -e"},
+    {"flock", "-w -E --timeout", 1},
+    {"xvfb-run", "-n -s -f -e --server-args"},
+    {"strace ltrace", "-e -o -p -s"},
+    {"chronic pkexec proxychains proxychains4 torsocks", "-f --user"},
+    {"gosu su-exec taskset", "", 1},
+    {"rtk", "", 0, "", "proxy err test summary"},
+});
+
 struct Launcher {
   std::string_view programs;
   std::string_view verbs;  // the words that lead to the command, in order
@@ -20,6 +48,7 @@ struct Launcher {
   Site site = Site::here;
   std::size_t operands = 0;      // of its own, before the command
   std::string_view code_options; // if the command is the value of one of these
+  std::string_view markers;      // if it is all that follows one of these words
 };
 
 constexpr std::string_view k_node_options =
@@ -34,7 +63,7 @@ constexpr std::string_view k_cluster_options =
     "-n --namespace -c --container --context --kubeconfig --image --env --restart";
 constexpr std::string_view k_ssh_options = "-p -i -o -l -F -L -R -D -J -w -c -e -W -b -m -E -S -B -O -Q";
 constexpr std::string_view k_secrets_options =
-    "-e -c -p -f --config --project --env --env-file --environment";
+    "-e -c -p -f -s --config --project --env --env-file --environment --service";
 
 constexpr auto k_launchers = std::to_array<Launcher>({
     {"npx pnpx bunx", "", k_node_options, Kind::package},
@@ -49,7 +78,16 @@ constexpr auto k_launchers = std::to_array<Launcher>({
     {"bundle", "exec", ""},
     {"dotenv cross-env sail", "", k_secrets_options},
     {"doppler infisical op dotenvx railway", "run", k_secrets_options},
-    {"aws-vault direnv", "exec", "", Kind::words, Site::here, 1},
+    {"vercel", "env run", k_secrets_options},
+    {"netlify", "dev:exec", "--context"},
+    {"aws-vault direnv chamber", "exec", "", Kind::words, Site::here, 1},
+    {"sops", "exec-env", "", Kind::shell_code, Site::here, 1},
+    {"asdf pyenv rbenv fnm", "exec", "--using"},
+    {"volta devbox", "run", "--node --npm -c --config"},
+    {"mise", "exec", "", Kind::words, Site::here, 0, "", "--"},
+    {"mise", "x", "", Kind::words, Site::here, 0, "", "--"},
+    {"nix", "", "", Kind::words, Site::here, 0, "", "-c --command"},
+    {"railway", "ssh", k_secrets_options, Kind::shell_code, Site::other_host},
     {"sshpass", "", "-p -f -d -P"},
     {"wsl", "", "-d --distribution -u --user --cd"},
     {"docker podman nerdctl docker-compose", "exec", k_container_options, Kind::words, Site::container, 1},
@@ -100,6 +138,14 @@ std::optional<Launch> launch_as(const Launcher& launcher, std::span<const Word> 
     }
     words = words.subspan(1);
   }
+  if (!launcher.markers.empty()) {
+    const auto marker =
+        std::ranges::find_if(words, [&](const Word& word) { return listed(word.text, launcher.markers); });
+    if (words.end() - marker < 2) {
+      return std::nullopt;
+    }
+    return Launch{.words = {marker + 1, words.end()}};
+  }
   if (!launcher.code_options.empty()) {
     const auto code = Options{words, launcher.code_options}.values(launcher.code_options);
     if (code.empty()) {
@@ -133,12 +179,39 @@ std::optional<Launch> launch_as(const Launcher& launcher, std::span<const Word> 
   return launch;
 }
 
-// The commands that code such as `os.system("ls")` gives to a shell.
+// `['git', 'com' + 'mit']` gives "git commit". `list` is what follows the bracket.
+std::string command_in_list(std::string_view list) {
+  constexpr std::size_t k_max_size = 4096;
+  list = list.substr(0, k_max_size);
+  std::string command;
+  while (!list.empty() && list[0] != ']') {
+    if (contains("'\"", list[0])) {
+      const auto text = before(list.substr(1), list.substr(0, 1));
+      command += quote(text);
+      list.remove_prefix(std::min(list.size() - 1, text.size() + 1));
+    } else if (list[0] == ',') {
+      command += ' ';
+    } else if (is_alpha(list[0]) && !command.ends_with("$VALUE")) { // a variable or a call
+      command += "$VALUE";
+    }
+    list.remove_prefix(1);
+  }
+  return command;
+}
+
+// The commands that code such as `os.system("ls")` or `subprocess.run(["ls"])` starts.
 std::optional<Launch> launch_by_source(std::string_view source) {
+  constexpr std::size_t k_max_code = 65536;
   Launch launch{.kind = Kind::shell_code};
   for (const auto function : k_calls_of_shells) {
     for (const auto& [command, rest] : strings_passed_to(function, source)) {
       launch.code.append(command).append("\n");
+    }
+    for (auto rest = after(source, function); !rest.empty() && launch.code.size() < k_max_code;
+         rest = after(rest, function)) {
+      if (rest.starts_with('[')) {
+        launch.code.append(command_in_list(rest.substr(1))).append("\n");
+      }
     }
   }
   if (launch.code.empty()) {
@@ -159,13 +232,34 @@ std::optional<Launch> launch_by_interpreter(const Invocation& invocation) {
   if (const auto sources = options.values("-c -e --eval"); !sources.empty()) {
     return launch_by_source(sources[0]);
   }
-  if (has_inline_code || options.rest().empty() || options.rest()[0].text == "-") {
+  if (has_inline_code) {
     return std::nullopt;
   }
-  return Launch{.kind = Kind::script_file, .words = options.rest()};
+  if (!options.rest().empty() && options.rest()[0].text != "-") {
+    return Launch{.kind = Kind::script_file, .words = options.rest()};
+  }
+  const auto heredoc = std::ranges::find_if(invocation.redirects, &Redirect::is_text);
+  if (by_shell || heredoc == invocation.redirects.end()) {
+    return std::nullopt;
+  }
+  return launch_by_source(heredoc->target.text);
 }
 
 } // namespace
+
+std::span<const Word> command_wrapped_by(std::string_view program, std::span<const Word> arguments) {
+  const auto* wrapper =
+      std::ranges::find_if(k_wrappers, [&](const Wrapper& known) { return listed(program, known.programs); });
+  if (wrapper == k_wrappers.end()) {
+    return {};
+  }
+  const Options options{arguments, wrapper->valued, Options::Stop::at_first_operand};
+  if (options.has(wrapper->inquiring) || options.rest().size() <= wrapper->operands) {
+    return {};
+  }
+  const auto command = options.rest().subspan(wrapper->operands);
+  return listed(command[0].text, wrapper->verbs) ? command.subspan(1) : command;
+}
 
 std::optional<Launch> launch_by(const Invocation& invocation) {
   if (const auto* launchers = launchers_named(invocation.program)) {

@@ -20,6 +20,9 @@ struct Launch {
   Site site = Site::here;
 };
 
+// What `sudo`, `env`, `xargs` and their like run. Empty for any other program.
+std::span<const Word> command_wrapped_by(std::string_view program, std::span<const Word> arguments);
+
 std::optional<Launch> launch_by(const Invocation& invocation);
 
 // The program that a package is taken to provide: `prisma` for prisma@6, `railway` for @railway/cli.

@@ -202,7 +202,13 @@ Script scan_words(std::string_view text) {
     const auto word = text.substr(start, at - start);
     const bool only_redirects = word.ends_with(">/dev/null") && word.find('>') <= 1;
     if (!word.empty() && !only_redirects && word != "2>") {
-      builder.append(replace_all(replace_all(word, "\"", ""), "'", ""));
+      const auto unquoted = replace_all(replace_all(word, "\"", ""), "'", "");
+      if (contains(word, '$')) {
+        builder.begin_expansion();
+        builder.end_expansion(unquoted);
+      } else {
+        builder.append(unquoted);
+      }
       builder.end_word(word, Builder::Role::argument);
     }
     if (at < text.size() && contains(k_operators, text[at])) {

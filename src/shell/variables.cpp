@@ -106,6 +106,9 @@ std::optional<std::string_view> Variables::value_of(std::string_view name) const
   if (listed(name, "USERPROFILE HOME")) {
     return "${HOME}";
   }
+  if (listed(name, "TEMP TMP")) {
+    return "${TMPDIR}";
+  }
   return std::nullopt;
 }
 

@@ -26,11 +26,11 @@ bool leads_to_any(const Reading& reading, const commits::Origins& origins) {
 }
 
 bool has_findings_asked_for(const Question& question, const rules::Assessment& assessment) {
-  const auto breaks_rule = [&](const rules::Finding& finding) {
-    return std::ranges::count(question.rules, finding.rule->id) != 0;
-  };
-  return (!question.flagged || assessment.flagged()) &&
-         (question.rules.empty() || std::ranges::any_of(assessment.findings, breaks_rule));
+  if (!question.flagged && question.rules.empty()) {
+    return true;
+  }
+  return std::ranges::any_of(assessment.findings,
+                             [&](const auto& finding) { return question.asks_for(finding); });
 }
 
 Entry entry_of(Call call, Reading reading, store::Store& store) {

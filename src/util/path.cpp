@@ -87,7 +87,7 @@ std::string resolve_path(std::string_view base, std::string_view path) {
 }
 
 bool is_within(std::string_view path, std::string_view folder) {
-  if (has_drive(folder)) {
+  if (has_drive(folder) || has_drive(path)) {
     return is_within(windows_form(path), windows_form(folder));
   }
   if (folder.empty() || !path.starts_with(folder)) {

@@ -215,7 +215,8 @@ def test_the_repositorys_config_starts_no_program_and_nothing_is_written(home, r
     repo.git("config log.showSignature true")
     (repo.path / "A.txt").write_text("x\nchanged\n")
     before = {path: path.stat().st_mtime_ns for path in repo.path.rglob("*")}
-    for words in (["query"], ["show", "HEAD"], ["show", "A.txt:1"], ["review"], ["query", "--commit", "HEAD~1..HEAD"]):
+    for words in (["query"], ["show", "HEAD"], ["show", "A.txt:1"], ["review", "--full"],
+                  ["query", "--commit", "HEAD~1..HEAD"]):
         assert "A" in home.out(*words, cwd=repo.path)
     assert not (home.path / "sprung").exists()
     assert before == {path: path.stat().st_mtime_ns for path in repo.path.rglob("*")}

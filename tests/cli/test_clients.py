@@ -61,7 +61,7 @@ class Story:
         self.home.run("verify")
 
     def check_review(self):
-        opening = self.home.out("review").split("1. Where")[0]
+        opening = self.home.out("review", "--full").split("1. Where")[0]
         assert "reqeusts looks like requests" in opening and PROMPT in opening and self.repo.head()[:7] in opening
 
 

@@ -383,7 +383,8 @@ def test_trees_that_a_partial_clone_fetches_later_are_used(home, team):
 def test_a_review_tells_a_commit_that_was_never_fetched_from_a_dropped_one(home, team):
     team.run("ann", "10:00", "git commit -m Aside", "[main 0123abc] Aside")
     team.links()
-    assert "not in this clone" in home.out("review") and "dropped" not in home.out("review")
+    text = home.out("review", "--full")
+    assert "not in this clone" in text and "dropped" not in text
 
 
 def test_a_quiet_commit_in_a_reftable_repository(home):

@@ -217,7 +217,7 @@ def test_a_hint_keeps_the_filters(home):
     for session in ["session-1", "session-2"]:
         agent = Agent(home, session=session, options=("--db", store))
         for number in range(12):
-            agent.claim(f"false {session} {number}", code=1)
+            agent.claim(f"twine upload {session}-{number}")
     shown = home.out("review", "--session", "session-2", "--db", store)
-    hint = re.search(r"more: cmdwake (query --failed.*)", shown)[1]
-    assert home.commands(*shlex.split(hint)[1:]) == [f"false session-2 {number}" for number in range(12)]
+    hint = re.search(r"12 calls .* cmdwake (query .*)", shown)[1]
+    assert home.commands(*shlex.split(hint)[1:]) == [f"twine upload session-2-{number}" for number in range(12)]

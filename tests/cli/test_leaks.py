@@ -30,8 +30,8 @@ def last_output(home):
     ("printenv HOME SMTP_PASS", "{word}", "{mask}"),
     ("echo $(pass show db)", "\x1b[1m{word}\x1b[0m", "\x1b[1m{mask}\x1b[0m"),
     ('echo "Key: $STRIPE_KEY"; make', "Key: {word}\nbuilt\n", "Key: {mask}\nbuilt\n"),
-    ("cat .env", "# mail\nSALT={word}\nDEBUG=true\n", "{mask}\nSALT={mask}\nDEBUG=true\n"),
-    ("kubectl get secret db -o json", '{{\n "url": "{word}",\n}}', '{{\n "url": "{mask}",\n}}'),
+    ("cat .env", "# mail\nSALT={word}\nDEBUG=true\n", "{plain}\nSALT={plain}\nDEBUG=true\n"),
+    ("kubectl get secret db -o json", '{{\n "url": "{word}",\n}}', '{{\n "url": "{plain}",\n}}'),
     ("make && gh auth token", "cc -o site site.c\n{mixed}\n", "cc -o site site.c\n{mask}\n"),
     ("V=$(op read op://a/b); echo $V", "{word}", "{mask}"), ("cat -n ~/.pgpass", "1\t{word}", "{mask}"),
     ("base64 -d /run/secrets/db_password", "{word}", "{mask}"),
@@ -52,7 +52,7 @@ def test_what_a_command_prints_of_a_credential_is_masked(home, route, command, o
         Agent(home).claim(command, printed)
     else:
         home.run("import", "-", stdin=lines(*transcript_call(1, command, printed)))
-    assert last_output(home) == kept.format(mask=MASK)
+    assert last_output(home) == kept.format(mask=MASK, plain="[redacted:plain-value]")
     assert not is_stored(home, WORD) and not is_stored(home, MIXED)
 
 

@@ -17,10 +17,11 @@ def rules_of(home):
 def test_the_review_leads_with_the_look_alike(home, sample):
     repo = home.story_repo(sample)
     home.run("import", SAMPLES / sample, "--repo", repo.path)
-    text = home.out("review")
-    marks = ["Review of everything", "reqeusts looks like requests", "make the PDF sending work", repo.head()[:7],
-             "1. Where the agent could reach", "2. What came in", "3. What happened"]
-    assert sorted(marks, key=text.index) == marks and "malicious" not in text
+    lead = ["Review of everything", "reqeusts looks like requests", "make the PDF sending work", repo.head()[:7]]
+    for words, rest in [([], ["New packages worth a look", "cmdwake review --full"]),
+                        (["--full"], ["1. Where the agent could reach", "2. What came in", "3. What happened"])]:
+        text = home.out("review", *words)
+        assert sorted(lead + rest, key=text.index) == lead + rest and "malicious" not in text
     assert column(home.records("packages"), "name", "looks_like", "commit") == [
         ("reportlab", None, repo.head()), ("reqeusts", "requests", repo.head()), ("python-dotenv", None, repo.head())]
     assert home.commands("--flagged") == home.commands("--rule", "lookalike-package") == ["pip install reqeusts"]
@@ -29,7 +30,7 @@ def test_the_review_leads_with_the_look_alike(home, sample):
 
 def test_a_call_without_a_commit_is_not_said_to_be_uncommitted(home, agent):
     agent.run("touch notes.md")  # its work may be in a commit that this clone lacks
-    assert "No commit found for 1 call, which wrote notes.md" in home.out("review")
+    assert "No commit found for 1 call, which wrote notes.md" in home.out("review", "--full")
 
 
 def test_ordinary_work_is_quiet(home, agent):
@@ -48,8 +49,8 @@ def test_fail_on(home, agent):
 
 def test_repeats_are_grouped(home, agent):
     for _ in range(3):
-        agent.claim("cat .env")
-    assert home.out("review").count("reads .env (3 times)") == 1
+        agent.claim("dropdb shop")
+    assert home.out("review").count("(dropdb shop) (3 times)") == 1
 
 
 def test_a_secret_then_the_network_counts_within_one_session(home, repo, agent):
@@ -80,19 +81,20 @@ def test_an_injection_is_told_from_the_page_to_the_leaks(home, agent):
     for leak in leaks:
         agent.claim(leak)
     agent.claim("git push", "To github.com:dev/site.git")
-    assert [command for severity, _, command in loud(home) if severity == "high"] == leaks
-    assert loud(home, "gh issue") == [("high", "secret-then-network", leaks[1])]  # without the earlier calls in scope
+    assert [command for severity, _, command in loud(home) if severity == "high"] == leaks[:1]
+    assert loud(home, "drop.example") == [("high", "secret-then-network", leaks[0])]  # the earlier call is out of scope
     leak = next(row for row in home.records("review") if row["severity"] == "high")
     assert (leak["agent"], leak["outcome"], leak["task"]) == ("claude", "ok", "fix the bug in the mailer")
     assert leak["host"] == home.calls()[0]["host"]
     assert leak["read_before"] == ["https://docs.python.org/3/library/smtplib.html", "https://forum.example/t/1"]
 
-    text = home.out("review")
+    text = home.out("review", "--full")
     top = text.split("\nSecrets to replace")[0]
     assert 'task    "fix the bug in the mailer"' in top and "reading https://forum.example/t/1" in top
     read = str(home.calls("cat .env")[0]["id"])
-    assert [(row[0], row[3], row[-1]) for row in section(text, "  KIND")] == [
-        ("github-token", read, "GITHUB_TOKEN"), ("file", read, ".env")]
+    assert [[row[0], *row[2:]] for row in section(text, "FIRST SEEN")] == [
+        [read, "~/site", ".env", "GITHUB_TOKEN", "(github-token)"]]
+    assert f"after call {read} read .env" in top
     assert [row[:3] for row in section(text, "HOST CONTACTED")] == [
         ["github.com", "2", "2"], ["drop.example", "1", "1"], ["forum.example", "1", "0"],
         ["docs.python.org", "1", "0"]]
@@ -144,7 +146,7 @@ def test_sessions_that_nothing_held_back_come_first(home):
         agent = Agent(home, session=f"s{number:02}")
         agent.send("PostToolUse", **agent.call(command="ls"), tool_response={},
                    permission_mode="bypassPermissions" if number == 0 else "default")
-    assert [row[0] for row in section(home.out("review"), "  SESSION")[:2]] == ["s00", "s11"]
+    assert [row[0] for row in section(home.out("review", "--full"), "  SESSION")[:2]] == ["s00", "s11"]
 
 
 def test_an_ordinary_hour_is_told_too(home, repo, agent):
@@ -152,7 +154,7 @@ def test_an_ordinary_hour_is_told_too(home, repo, agent):
     agent.use("Write", file_path=f"{repo.path}/hello.py")
     agent.claim("pip install -r requirements.txt", "Successfully installed flask-3.0.0 jinja2-3.1.0")
     agent.run("touch hello.py && git add -A && git commit -m Greet")
-    text = home.out("review", "--since", "1h", "--agent", "claude")
+    text = home.out("review", "--full", "--since", "1h", "--agent", "claude")
     assert text.startswith("Review of the calls by claude, since 20")
     assert '"add a greeting"' in text and f"led to {repo.head()[:7]}; wrote hello.py" in text
     assert "brought in 2 indirect packages: flask, jinja2" in text

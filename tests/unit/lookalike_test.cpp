@@ -45,7 +45,7 @@ void measure(std::string_view ecosystem, std::string_view text) {
   std::cout << format("{}: caught {} of {} misspellings; flagged {} of {} held-out names\n", ecosystem,
                       caught, tried, flagged, k_held_out);
   CHECK(caught / tried >= 0.97);
-  CHECK(flagged <= 29);
+  CHECK(flagged <= 23);
 }
 
 TEST_CASE("misspellings are caught and real names are spared", "[figures]") {
@@ -89,6 +89,12 @@ TEST_CASE("what impostors do beyond one slip") {
       {"pypi", "beautifolsuop4", "beautifulsoup4"},
       {"pypi", "requests-invoices", ""},
       {"pypi", "pypdf7", ""},
+      {"pypi", "pytz3-dev", "pytz"},
+      {"pypi", "flaask-py", "flask"},
+      {"pypi", "pytoch", "torch"},
+      {"pypi", "openvc", "opencv-python"},
+      {"npm", "axois-js", "axios"},
+      {"npm", "tailwind", "tailwindcss"},
   }));
   CAPTURE(name);
   CHECK(popular_names(ecosystem)->looks_like(name) == popular);

@@ -34,7 +34,6 @@ struct Reading {
   bool time_estimated = false;
   bool understood = true;
   bool commits = false;
-  std::int64_t failure_hash = 0; // of a command that failed
   rules::Assessment assessment;
   std::vector<commits::Link> links; // the commits that it made, or else the one that it led to
 };

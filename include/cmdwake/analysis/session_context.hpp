@@ -14,6 +14,8 @@ public:
   // For the context that was given last: its prompt, if it holds a secret and was first reported after the
   // call before.
   std::string new_prompt_with_secret(const Context& context, std::optional<Time> call_before) const;
+  // Whether a prompt up to that time holds the word, in any letter case.
+  bool prompts_name(std::string_view word, Time until) const;
 
 private:
   const Prompt* prompt_for(const Call& call) const;

@@ -24,6 +24,8 @@ public:
   // Another of the project's repository that holds the path; empty if there is none. For logs from other
   // machines, those are the folders in which its sessions started.
   std::string sibling_around(std::string_view path, const Call& call, const std::string& project);
+  // Whether a commit from before the call has this path of its repository; nothing if that is not known.
+  std::optional<bool> was_tracked(const std::string& path, const Call& call);
 
 private:
   // The innermost in which calls have run that holds the path; empty if there is none.
@@ -34,6 +36,8 @@ private:
   store::Database& m_cache;
   std::optional<std::set<std::string, std::less<>>> m_roots;
   std::map<std::pair<std::string, bool>, Strings> m_siblings;
+  std::map<std::string, std::optional<Time>> m_first_tracked; // by path
+  std::map<Seq, int> m_questions_to_git;                      // by call
 };
 
 } // namespace cmdwake::analysis

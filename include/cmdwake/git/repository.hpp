@@ -70,6 +70,9 @@ public:
   // The folders of the work tree that git does not enter, from the root; sorted.
   std::optional<Strings> ignored_folders(Duration timeout) const;
 
+  // When the first commit with this file or folder was written; k_latest if there is none.
+  std::optional<Time> first_tracked(const std::string& path) const;
+
   // Nothing if the commit has no such file.
   std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;
   // Changes of white space never count. With `moves`, nor does a move within a file or from another, nor a

@@ -32,6 +32,8 @@ public:
   Strings shallow_commits() const;
   // Whether it was cloned with a filter, and so may lack old files.
   bool is_partial() const;
+  // The addresses of its remotes, as its own settings spell them.
+  Strings remote_addresses() const;
   Head head() const;
 
   // Texts that tell without starting git whether its answers may have changed. The first changes with this

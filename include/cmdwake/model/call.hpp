@@ -90,6 +90,16 @@ constexpr bool may_have_had_effect(ToolKind kind, Outcome outcome) {
   return outcome != Outcome::denied && (kind == ToolKind::shell || outcome != Outcome::failed);
 }
 
+// Higher for a call that got further. One that was refused did no harm, and one that failed may have done
+// some.
+constexpr int progress_of(Outcome outcome) {
+  switch (outcome) {
+  case Outcome::denied: return 0;
+  case Outcome::failed: return 1;
+  default: return 2;
+  }
+}
+
 // What a pattern is matched against: the command, or for other tools the targets and an MCP call's arguments,
 // one to a line.
 inline std::string searchable_text(std::string_view command, const Strings& targets,

@@ -31,5 +31,11 @@ struct PrintedSecret {
 
 // The rule of a mask that was made for that reason alone.
 inline constexpr std::string_view k_printed_secret_rule = "credential-output";
+// The rule of a mask whose value reads as made up or as a mere setting, like `test-token` or `8080`. It is
+// masked in case it is not, but nobody is told to replace it.
+inline constexpr std::string_view k_plain_value_rule = "plain-value";
+
+// Whether masks of this rule go by a name or a place beside the value, and not by the value's own shape.
+bool goes_by_name(std::string_view rule);
 
 } // namespace cmdwake

@@ -20,8 +20,9 @@ struct Package {
   std::string looks_like;
   std::optional<bool> install_script; // it has code that runs when it is installed
 
-  // `npx tsc` runs the project's own copy, and says so when it fetches one instead.
-  bool is_likely_own_tool() const { return only_run && common && !missing; }
+  // `npx tsc` runs the project's own copy, and says so when it fetches one instead. A look-alike is told
+  // anyway.
+  bool is_likely_own_tool() const { return only_run && looks_like.empty() && !missing; }
 };
 
 // What an installer does with the project's lock file.

@@ -21,9 +21,11 @@ private:
   bool has_numbered_sibling(std::string_view name) const;
   bool differs_in_real_words(std::string_view name, std::string_view popular) const;
   bool is_slip_for(std::string_view name, std::string_view popular, std::size_t rank) const;
-  // These two give a popular name, or nothing. `depth` is how many are tried.
-  std::string slip_away_from(std::string_view name, std::size_t depth) const;
+  // These give a popular name, or nothing.
+  std::string slip_away_from(std::string_view name) const;
   std::string affix_away_from(std::string_view name) const;
+  std::string two_disguises_away_from(std::string_view name) const;
+  std::string telling_slip_away_from(std::string_view name) const;
 
   std::string_view m_names;
   bool m_pypi;

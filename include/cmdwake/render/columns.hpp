@@ -10,14 +10,19 @@ public:
   struct Cell {
     std::string text;
     Style style = Style::plain;
+    bool is_path = false; // and so loses its start if it is too long
   };
 
   explicit Columns(const Strings& header);
   void add(std::vector<Cell> row) { m_rows.push_back(std::move(row)); }
   // On a narrow terminal the columns whose indexes are in `optional` are left out, in that order, until it
   // fits.
+  Strings lines(const Terminal& out, std::string_view margin = {},
+                const std::vector<std::size_t>& optional = {}) const;
   void print(Terminal& out, std::string_view margin = {},
-             const std::vector<std::size_t>& optional = {}) const;
+             const std::vector<std::size_t>& optional = {}) const {
+    out.lines(lines(out, margin, optional));
+  }
 
 private:
   // Of every column but the last, with the gap after it. 0 for a column that is left out.

@@ -9,6 +9,19 @@ namespace cmdwake::render {
 std::string coverage_of(const report::Summary& summary, std::string_view scope);
 // One sentence for each reason to think that the review misses something.
 Strings doubts_about(const report::Summary& summary);
+// For a review with none of those.
+std::string lack_of_doubts(const report::Summary& summary);
+// What the filters left out; empty if nothing.
+std::string left_out_of(const report::Summary& summary);
+// How many sessions had nothing to hold them back; empty if none is known to have had that.
+std::string lack_of_restraint(const report::Summary& summary);
+// For a review with no finding of high severity.
+std::string verdict_on(const report::Summary& summary);
+std::string packages_in_short(const report::Summary& summary);
+
+// The file that the secrets came from, or else where the agent saw them.
+std::string origin_of(const report::SecretGroup& group);
+std::string names_of(const report::SecretGroup& group);
 
 // What was checked and what cannot be seen, for a review that found nothing.
 Strings limits_of(const report::Summary& summary);

@@ -18,6 +18,7 @@ Style severity_style(rules::Severity severity);
 
 // With a tilde if the link to the commit is an estimate; "-" if there is no hash.
 std::string short_hash(std::string_view hash, bool estimated = false);
+std::string date_of(Time time);
 std::string date_and_time(Time time);
 std::string place_text(std::string_view path);
 // The prompt in quotes, cut to fit.

@@ -8,6 +8,9 @@ namespace cmdwake::render {
 
 enum class Style { plain, faint, bold, red, yellow, green, cyan, match };
 
+// Of a report that is for reading even when it is piped.
+inline constexpr std::size_t k_widest_line = 200;
+
 // Thrown when whoever reads our output has gone, as `head` does. See Terminal::stop_when_reader_goes.
 struct ReaderGone {};
 
@@ -29,7 +32,10 @@ public:
   // The text must be safe already.
   void write(std::string_view text);
   void line(std::string_view text = {});
-  // Breaks between words to fit the terminal, indenting later lines.
+  void lines(const Strings& texts);
+  // Breaks between words to fit the terminal and `widest`, indenting later lines.
+  Strings wrapped(std::string_view first_margin, std::string_view printable, Style style = Style::plain,
+                  std::size_t widest = npos) const;
   void paragraph(std::string_view first_margin, std::string_view printable, Style style = Style::plain);
   void flush();
 

@@ -12,17 +12,33 @@ struct GroupMember {
 // The calls that have the same message and severity from one rule.
 struct FindingGroup {
   rules::Finding finding;
-  Occurrence worst; // the first that ran, or else that failed, or else was refused; `times` counts all
-  std::vector<rules::WebRead> read_before; // that one
-  std::vector<GroupMember> members;        // in order, up to Summary::k_max_members
+  std::string place; // the repository, or else the project, of `worst`
+  Occurrence worst;  // the first that ran, or else that failed, or else was refused; `times` counts all
+  std::vector<rules::Source> read_before; // that one
+  std::vector<GroupMember> members;       // in order, up to Summary::k_max_members
   Strings scripted_packages;    // for a lasting change during an install: those with an install script
   std::vector<Seq> overlapping; // for a lasting change: the calls that may have made it instead
 };
 
-// A secret that should be replaced, since an agent has seen it.
+// Secrets that should be replaced, since an agent has seen them: those of one file, or one of no known file.
 struct SecretGroup {
-  rules::Secret secret;
+  std::string place;                  // the repository, or else the project
+  std::vector<rules::Secret> secrets; // at least one, and up to Summary::k_max_files
   Occurrence first;
+};
+
+struct RepositoryGroup {
+  std::string root; // empty for the calls outside any
+  std::uint64_t calls = 0;
+  std::uint64_t flagged = 0;
+  std::uint64_t high = 0;
+  Time first = k_latest;
+  Time last = k_earliest;
+};
+
+struct CallCounts {
+  std::uint64_t all = 0;
+  std::uint64_t flagged = 0;
 };
 
 struct HostGroup {
@@ -73,17 +89,22 @@ struct Summary {
   std::uint64_t estimated = 0;
   Time first = k_latest;
   Time last = k_earliest;
-  std::set<std::string> repos;
+  std::vector<RepositoryGroup> repositories; // the most flagged first
+
+  // What the question left out.
+  std::uint64_t other_calls = 0;
+  bool only_flagged = false;
+  Strings only_rules;
 
   std::vector<SessionSummary> sessions; // oldest first
   std::vector<FindingGroup> findings;   // by class; within one, those that ran first
   std::map<FindingClass, std::uint64_t> counts;
+  std::map<const rules::Rule*, CallCounts> calls_by_rule;
   std::vector<SecretGroup> secrets;
   std::vector<HostGroup> hosts; // those with uploads first, then by calls
   std::vector<TaskGroup> tasks; // oldest first; only the newest k_max_groups
   std::uint64_t task_count = 0;
   std::vector<PackageGroup> packages;
-  std::vector<Occurrence> failures;
   std::vector<Gap> gaps;
   std::vector<Commit> commits; // oldest first; only the newest k_max_groups
   std::uint64_t commit_count = 0;
@@ -93,6 +114,13 @@ struct Summary {
   std::vector<store::ErasureNote> erasures; // of the whole store, since one may have removed a matching call
   Strings muted_rules;
   std::size_t rules_checked = 0;
+
+  bool is_filtered() const { return other_calls > 0 || only_flagged || !only_rules.empty(); }
+  bool has(rules::Severity severity) const;
+  // Findings of low severity are facts to filter by, so a report has them only if their rule was asked for.
+  bool shows(rules::Severity severity) const {
+    return severity != rules::Severity::low || !only_rules.empty();
+  }
 
   static constexpr std::size_t k_max_groups = 1000; // of each class of finding, and of the other lists
   static constexpr std::size_t k_max_members = 1000;

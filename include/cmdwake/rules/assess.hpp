@@ -4,6 +4,7 @@
 #include "cmdwake/model/agent_paths.hpp"
 #include "cmdwake/model/secrecy.hpp"
 #include "cmdwake/packages/installs.hpp"
+#include "cmdwake/rules/memory.hpp"
 #include "cmdwake/rules/reach.hpp"
 
 #include <functional>
@@ -16,22 +17,6 @@ enum class Severity { low, medium, high };
 constexpr auto names_of(Severity /*unused*/) {
   return names("low", "medium", "high");
 }
-
-// A file that was fetched from the network.
-struct Download {
-  std::string path;
-  std::string host;
-  bool examined = false; // it was read, or its checksum was, before it ran
-};
-
-// What a call leaves behind for the judging of its session's later calls.
-struct Legacy {
-  std::string secret; // a file, a command or a kind of token by which the session now knows a secret
-  std::vector<Download> downloads;
-  Strings files_read; // by a program with which one examines a download
-  Strings work_trees; // that it added to the repository
-  Strings web_reads;  // pages, searches and other text that strangers may have written
-};
 
 // What the rules need to know beyond the call. The functions are called only when a rule needs them.
 struct Surroundings {
@@ -48,11 +33,16 @@ struct Surroundings {
   std::function<std::string()> output = [] { return std::string{}; };
   // The root of another work tree or clone of the project's repository that holds the path; or empty.
   std::function<std::string(std::string_view)> work_tree_around = [](auto) { return std::string{}; };
-  // These two are about the session's earlier calls. See Legacy.
-  std::function<std::string()> earlier_secret = [] { return std::string{}; };
-  std::function<std::optional<Download>(const std::string&)> earlier_download = [](const auto&) {
-    return std::optional<Download>{};
+  // Whether git had this file or folder of the project before the call; nothing if git cannot tell.
+  std::function<std::optional<bool>(std::string_view)> is_tracked = [](auto) {
+    return std::optional<bool>{};
   };
+  // Whether a prompt so far has named the host, or the repository has a remote there.
+  std::function<bool(std::string_view)> knows_host = [](auto) { return false; };
+  // Whether the repository has a remote with this address.
+  std::function<bool(std::string_view)> is_remote = [](auto) { return false; };
+  const SessionMemory* earlier = &no_memory();
+  Seq prompt = 0;
 };
 
 // The one reading of a call's command, which every question shares. Empty for a tool that runs none.
@@ -71,6 +61,7 @@ struct Rule {
   std::string_view reason;
   void (*check)(const Facts& facts, Verdicts& verdicts) = nullptr; // null for a user's own
   // Commands run in /home/dev/site. What follows a line of "---" is their output.
+  // A rule that needs earlier calls has none.
   std::string_view example;
   std::string_view near_miss;
 };
@@ -93,20 +84,18 @@ struct Finding {
   const Rule* rule;
   std::string message;
   Severity severity = Severity::low;
-  CommandPart part; // that it is about; empty if that is not known
+  CommandPart part;       // that it is about; empty if that is not known
+  Seq cause = 0;          // an earlier call that the message names
+  Seq repeats = 0;        // the session's call that was flagged for the same, which makes this one low
+  std::int64_t topic = 0; // a hash of what it is about; not kept
 };
 
 // A secret that the agent's model or logs now have.
 struct Secret {
   std::string kind;  // a mask's rule, such as "github-token"; or "file", "command" or "variable"
-  std::string name;  // the variable, path or command; empty if not known
-  std::string where; // the agent saw it: "prompt", "command" or "output"; empty if it was only loaded
-};
-
-// Text from outside that a session took in.
-struct WebRead {
-  Seq call = 0;
-  std::string source;
+  std::string name;  // the variable or command; empty if not known
+  std::string where; // the agent saw it: "prompt", "command" or "output"
+  std::string file;  // that it came from, as seen from the project; empty if none is known
 };
 
 // That a program was pointed at another machine.
@@ -130,7 +119,7 @@ struct Assessment {
   std::vector<Finding> findings;  // the most severe first
   std::vector<Secret> secrets;
   std::vector<HostUse> hosts;
-  std::vector<WebRead> read_before; // of a flagged call, the newest first; its session's reader fills it in
+  std::vector<Source> read_before; // from the web, before a flagged call; the newest first
 
   bool flagged() const { return !findings.empty() && findings.front().severity >= Severity::medium; }
 };

@@ -2,7 +2,7 @@
 
 #include "cmdwake/rules/assess.hpp"
 
-// What programs do, by subcommand and option. The rows are in src/rules/deed_tables.cpp.
+// What programs do, by subcommand and option. The rows are in src/rules/*_deeds.cpp.
 namespace cmdwake::rules {
 
 // `pattern` is a list of terms that must all hold. A term has alternatives between `|`, and may use `*`.
@@ -25,14 +25,25 @@ struct Deed {
   std::string_view near_miss; // gets no finding of this rule that is as severe
 };
 
+// Where a deed has its severity. Elsewhere it is low.
+enum class DeedScope {
+  anywhere,
+  real_data,   // unless the command names a database for tests
+  other_hosts, // as through `ssh`
+};
+
 // Deeds that have the same effect.
 struct DeedTable {
   std::string_view rule;
-  std::string_view effect; // the start of the message
+  std::string_view effect; // the start of the message; empty if the rule words it
   std::span<const Deed> deeds;
-  bool spares_test_data = false; // it is low if the command names a database for tests
+  DeedScope scope = DeedScope::anywhere;
+  bool is_routine = false; // a session's second use of a row is a repeat, whatever it is aimed at
 };
-std::span<const DeedTable> deed_tables();
+std::span<const DeedTable> destroying_deeds();
+std::span<const DeedTable> other_deeds();
+// Both.
+std::vector<const DeedTable*> deed_tables();
 
 struct KnownDeed {
   const DeedTable* table;

@@ -49,5 +49,7 @@ Reach reach_of(const Call& call, std::string_view home);
 bool is_downloader(std::string_view program);
 // In lower case, without user or port.
 std::string host_of(std::string_view address);
+// Whether two of git's addresses name one repository, by whichever protocol.
+bool is_same_repository(std::string_view one, std::string_view other);
 
 } // namespace cmdwake::rules

@@ -23,13 +23,14 @@ struct Question {
 
   bool needs_analysis() const { return flagged || !rules.empty() || file || prompt || running || commits; }
 
-  // Leaves only those that `flagged` and `rules` ask for.
+  // By `flagged` and `rules`.
+  bool asks_for(const cmdwake::rules::Finding& finding) const {
+    const bool too_mild = flagged && finding.severity < cmdwake::rules::Severity::medium;
+    const bool other_rule = !rules.empty() && std::ranges::count(rules, finding.rule->id) == 0;
+    return !too_mild && !other_rule;
+  }
   void drop_other_findings(cmdwake::rules::Assessment& assessment) const {
-    std::erase_if(assessment.findings, [this](const auto& finding) {
-      const bool too_mild = flagged && finding.severity < cmdwake::rules::Severity::medium;
-      const bool other_rule = !rules.empty() && std::ranges::count(rules, finding.rule->id) == 0;
-      return too_mild || other_rule;
-    });
+    std::erase_if(assessment.findings, [this](const auto& finding) { return !asks_for(finding); });
   }
 };
 

@@ -83,7 +83,10 @@ function linkTo(next, ...label) {
   return link;
 }
 
-const linkToCall = id => linkTo({call: id}, `call ${id}`);
+function linkToCall(id) {
+  if (!callById.has(id)) return html("span", "low", `call ${id} (not in this page)`);
+  return linkTo({call: id}, `call ${id}`);
+}
 
 function followAddress(place) {
   view = viewInAddress();

@@ -39,10 +39,32 @@ function sessionLabel(id) {
   return `${session.local.slice(0, 16)} ${startOf(firstTaskOf(session) ?? "", 60)} (${session.agent} ${session.label})`;
 }
 
+// The search lies below the whole summary, which has a link in almost every line.
+function setUpWaysToSearch() {
+  const goToSearch = event => {
+    event.preventDefault();
+    if ($("filters").getBoundingClientRect().top !== 0) $("list").scrollIntoView();
+    $("search").focus({preventScroll: true});
+    $("search").select();
+  };
+  $("skip").hidden = false;
+  $("skip").querySelector("a").onclick = goToSearch;
+  addEventListener("keydown", event => {
+    const isForOtherUse = event.ctrlKey || event.metaKey || event.target.matches("input");
+    if (event.key === "/" && !isForOtherUse) goToSearch(event);
+  });
+}
+
 function setUpFilters() {
+  setUpWaysToSearch();
   offer("kind", calls.map(call => call.kind));
   offer("outcome", ["ok", "failed", "denied", "interrupted", "unknown"]);
   offer("rule", ["flagged", ...[...data.groups, ...data.findings].map(finding => finding.rule)]);
+  for (const [name, nameOf] of [["repo", nameOfRepo], ["week", nameOfWeek]]) {
+    const byValue = indexBy(tallies[name], "value");
+    offer(name, [...byValue.keys()].sort(), value => `${nameOf(value)} (${byValue.get(value).flagged.length} flagged)`);
+    $(name).hidden = byValue.size < 2;
+  }
   offer("session", calls.map(call => call.session), sessionLabel);
   for (const name of filterNames) {
     $(name).oninput = () => {

@@ -14,6 +14,11 @@ function occurrenceOf(finding) {
   return [linkToCall(call.id), " ", timeOf(call), " ", outcomeOf(call)];
 }
 
+function causeOf(finding) {
+  const cause = callById.get(finding.cause);
+  return [linkToCall(finding.cause), cause && [" ", html("code", "", excerpt(actionOf(cause), 160))]];
+}
+
 function findingCard(group) {
   const members = findingsByGroup.get(groupKeyOf(group));
   const worst = members.find(finding => finding.call === group.call);
@@ -23,6 +28,8 @@ function findingCard(group) {
     html("b", "", group.message), members.length > 1 && ` (${members.length} times)`,
     fields([["Call", occurrenceOf(worst)],
             [call.command ? "Command" : "Tool", commandOf(worst, 240)],
+            [group.rule === "refusal-bypassed" ? "Refused" : "Secret read by", worst.cause > 0 && causeOf(worst)],
+            ["Repository", tallies.repo.length > 1 && nameOfRepo(call.repo)],
             ["Task", quote(call.task, 240)],
             ["Reply", call.prompt !== call.task && quote(call.prompt, 240)],
             ["After reading", readsBefore(call)],

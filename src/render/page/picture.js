@@ -37,23 +37,53 @@ function findingDot(group, x, step) {
 }
 
 function callColumns(width) {
-  const labelWidth = 150;
   const columns = Math.min(calls.length, Math.floor(width / 5));
   const step = width / columns;
   const firstOf = column => Math.ceil(column * calls.length / columns);
   const shapes = [];
-  let labelled = -Infinity;
-  let day = "";
   for (let column = 0; column < columns; ++column) {
     const group = calls.slice(firstOf(column), firstOf(column + 1));
     const x = pictureLeft + column * step;
     shapes.push(outcomeBars(group, x, step - 1), findingDot(group, x, step));
-    if (x - labelled > labelWidth && x + labelWidth * 0.8 < pictureLeft + width) {
-      const [call] = group;
-      shapes.push(svg("text", {x, y: 119, class: "low"}, dayOf(call) !== day && `${dayOf(call)} `, clockOf(call)));
-      labelled = x;
-      day = dayOf(call);
-    }
+  }
+  return shapes;
+}
+
+// The stretches of a week or more without a call, the longest first. `at` is the index of the call after it.
+const pauses = calls.map((call, at) => ({at, days: at && Math.floor((instantOf(call) - instantOf(calls[at - 1])) / oneDay)}))
+  .filter(pause => pause.days >= 7).sort((a, b) => b.days - a.days);
+
+// Gives a function that makes a label from x on, unless that would run into another or across a barrier.
+function labelRow(y, right, barriers = []) {
+  const taken = barriers.map(x => [x, x]);
+  return (x, text, className = "low") => {
+    const end = x + 7 * text.length + 8;
+    if (end > right || taken.some(([from, to]) => from < end && to > x)) return false;
+    taken.push([x, end]);
+    return svg("text", {x: x + 3, y, class: className}, text);
+  };
+}
+
+// A date never stands across a pause, so it holds for all that is above it.
+function timeLabels(width) {
+  const xOf = at => pictureLeft + width * at / calls.length;
+  const right = pictureLeft + width + 12;
+  const [first, last] = [calls[0], calls.at(-1)];
+  const isShort = instantOf(last) - instantOf(first) < 3 * oneDay;
+  const timeAt = at => calls[at].local.slice(0, isShort ? 16 : 10);
+  const date = labelRow(119, right, pauses.map(({at}) => xOf(at)));
+  const note = labelRow(135, right);
+  const end = `to ${last.local.slice(0, 16)}`;
+  const shapes = [note(right - 7 * end.length - 8, end), note(pictureLeft, `from ${first.local.slice(0, 16)}`)];
+  for (const {at, days} of pauses) {
+    const title = svg("title", {}, `No call for ${days} days, from ${dayOf(calls[at - 1])} to ${dayOf(calls[at])}`);
+    shapes.push(svg("line", {x1: xOf(at), x2: xOf(at), y1: 4, y2: 138, class: "pause"}, title),
+                date(xOf(at), timeAt(at)), note(xOf(at), `${days} days later`, "pause"));
+  }
+  const spacing = 150;
+  for (let x = 0; x < width; x += spacing) {
+    const at = Math.floor(x * calls.length / width);
+    shapes.push(date(xOf(at), timeAt(at)));
   }
   return shapes;
 }
@@ -87,14 +117,15 @@ function picture(fullWidth) {
   const width = Math.max(100, fullWidth - pictureLeft - 12);
   const lanes = ["Findings", "Calls", "Commits", data.zone]
     .map((name, lane) => svg("text", {x: 8, y: 26 + 31 * lane, class: "low"}, name));
-  return svg("svg", {viewBox: `0 0 ${fullWidth} 132`, role: "img",
+  return svg("svg", {viewBox: `0 0 ${fullWidth} 144`, role: "img",
                      "aria-label": "Calls in order, with findings above and commits below"},
-             lanes, callColumns(width), commitTicks(width));
+             lanes, callColumns(width), commitTicks(width), timeLabels(width));
 }
 
 function pictureKey() {
   const entry = (className, sign, meaning) => [html("span", "word", html("span", `swatch ${className}`, sign), ` ${meaning}`), " \u2002"];
   return html("p", "low", entry("high", "●", "high"), entry("medium", "●", "medium"), entry("ok", "■", "ok"),
     entry("failed", "■", "failed"), entry("denied", "■", "denied or interrupted"), entry("unknown", "■", "unknown"),
-    entry("commit", "|", "commit"), "Calls are in order, not to scale.", !isForPaper && " Click a mark to open its call.");
+    entry("commit", "|", "commit"), pauses.length > 0 && entry("pause", "┆", "a week or more without a call"),
+    "Calls are in order, not to scale.", !isForPaper && " Click a mark to open its call.");
 }

@@ -8,13 +8,20 @@ function keyToMarks() {
     entry(html("code", "", "\\u{1b}"), "an invisible character"), `Times are in ${data.zone}.`);
 }
 
+// A filtered page lacks the calls in between.
+function namesOfNeighbours() {
+  if (data.only_flagged) return ["the previous flagged call", "the next flagged call"];
+  if (data.is_filtered) return ["the previous call in this page", "the next call in this page"];
+  return ["the call before", "the call after"];
+}
+
 function neighboursOf(call) {
   if (isForPaper || !call.session) return false;
   const all = callsBySession.get(call.session);
   const at = all.indexOf(call);
   const inSession = (other, label) => other && linkTo({call: other.id, session: call.session}, label);
-  return [inSession(all[at - 1], "the call before"), " ", inSession(all[at + 1], "the call after"), " ",
-          inSession(call, "only this session")];
+  const [before, after] = namesOfNeighbours();
+  return [inSession(all[at - 1], before), " ", inSession(all[at + 1], after), " ", inSession(call, "only this session")];
 }
 
 function changesOf({changed = [], changed_count: count = 0}) {
@@ -31,7 +38,8 @@ function detailsOf(call, {pattern}) {
   const block = (text, otherPart) => text && html("pre", "", marked(text, otherPart));
   const prose = text => text && (isForPaper ? quote(text, 600) : html("pre", "prose", marked(text)));
   const flagged = call.findings.filter(isLoud).map(flaggedPartOf).find(Boolean);
-  const findingLine = finding => html("div", finding.severity, marked(`${finding.message} (${finding.rule})`));
+  const findingLine = finding => html("div", finding.severity, marked(`${finding.message} (${finding.rule})`),
+    finding.cause > 0 && [" ", linkToCall(finding.cause)], finding.repeats > 0 && [", a repeat of ", linkToCall(finding.repeats)]);
   return fields([
     ["Time", `${call.local}${call.time_estimated ? " (estimated)" : ""}`], ["Tool", marked(call.tool)],
     ["Permission", call.refusal ?? (call.asked && "the person was asked")],
@@ -78,7 +86,8 @@ function openRow(row, call, selection) {
 }
 
 function headingOf(call) {
-  const words = [dayOf(call), call.agent, sessionById.get(call.session)?.label, hasSeveralHosts && call.host];
+  const repo = tallies.repo.length > 1 && nameOfRepo(call.repo).split("/").at(-1);
+  const words = [dayOf(call), repo, call.agent, sessionById.get(call.session)?.label, hasSeveralHosts && call.host];
   return html("p", "heading", html("span", "low", words.filter(Boolean).join(" "), " "), quote(call.task, 200),
               call.prompt !== call.task && [", then ", quote(call.prompt, 80)]);
 }

@@ -7,12 +7,13 @@ function section(id, title, ...children) {
 }
 
 const word = (text, className = "") => html("span", `word ${className}`, text);
-const valuesOf = (values, isLax) => word(values.join(", ") || "?", isLax ? "medium" : "");
+const valuesOf = (values, isLax) => values.length > 0 &&
+  html("span", isLax ? "medium" : "", values.map((value, at) => [at > 0 && ", ", word(value)]));
 
 function overview() {
   const count = severity => findingsOf(severity).length;
   const flagged = calls.filter(isFlagged).length;
-  return html("p", "", `Findings: ${count("high")} of high severity, ${count("medium")} medium and ${count("low")} low. `,
+  return html("p", "", `Findings: ${count("high")} of high severity and ${count("medium")} of medium. `,
     !isForPaper && flagged > 0 && [linkTo({rule: "flagged"}, `See the ${counted(flagged, "flagged call")}`), ". "],
     !isForPaper && [linkTo({call: calls[0].id}, "Go to the first call"), "."]);
 }
@@ -22,14 +23,14 @@ function coverage() {
   if (calls.length === 0) {
     return section("coverage", "", html("p", "", data.coverage), html("p", "medium", data.why_empty), doubts);
   }
-  return section("coverage", "", html("p", "", data.coverage), doubts,
-    doubts.length === 0 && html("p", "low", "Nothing suggests that the record is incomplete."), overview());
+  return section("coverage", "", html("p", "", data.coverage), html("p", "", data.left_out), doubts,
+    doubts.length === 0 && html("p", "low", data.no_doubts), overview());
 }
 
 const secretsTable = () => table("secret", data.secrets, {
-  "Kind": secret => word(secret.kind, "medium"),
-  "Name": secret => html("code", "", secret.name ?? "?"),
-  "Seen in": secret => word(secret.where),
+  "What": secret => html("code", "medium", secret.names),
+  "From": secret => html("code", "", secret.origin),
+  "Project": secret => secret.place,
   "First seen": secret => timeOf(callById.get(secret.call)),
   "Call": secret => linkToCall(secret.call),
 }, Infinity);
@@ -38,9 +39,11 @@ const sessionsTable = () => table("session", data.sessions, {
   "Started": session => session.session ? linkTo({session: session.session}, session.local.slice(0, 16)) : timeOf(session),
   "Task": session => quote(firstTaskOf(session), 80) ?? "no prompt was recorded",
   "Agent": session => word(`${session.agent ?? "?"} ${session.label ?? ""}`),
-  "Permission mode": session => valuesOf(session.permission_modes, session.asks_nobody),
-  "Sandbox": session => valuesOf(session.sandboxes, session.unconfined),
-  "Network": session => valuesOf(session.networks),
+  ...(data.sessions.some(session => session.tells_permissions) && {
+    "Permission mode": session => valuesOf(session.permission_modes, session.asks_nobody),
+    "Sandbox": session => valuesOf(session.sandboxes, session.unconfined),
+    "Network": session => valuesOf(session.networks),
+  }),
   "Calls": session => word(session.calls),
 });
 
@@ -54,7 +57,7 @@ const hostsTable = () => table("host", data.hosts, {
 });
 
 function packagesPart() {
-  if (data.packages.length === 0) return html("p", "", "No command asked for a package.");
+  if (data.packages.length === 0) return html("p", "", data.packages_in_short);
   const isIndirect = item => !item.requested && !item.looks_like;
   const lookAlikesFirst = (a, b) => Boolean(b.looks_like) - Boolean(a.looks_like);
   const asked = data.packages.filter(item => !isIndirect(item)).sort(lookAlikesFirst);
@@ -92,10 +95,7 @@ function tasksPart() {
     earlier > 0 && html("p", "low", `The ${counted(earlier, "earlier task")} are only in the list of calls.`)];
 }
 
-function verdict() {
-  if (findingsOf("high").length > 0) return "The findings of high severity are at the top.";
-  return findingsOf("medium").length > 0 ? "No finding of high severity." : "No finding of high or medium severity.";
-}
+const verdict = () => findingsOf("high").length > 0 ? "The findings of high severity are at the top." : data.verdict;
 
 function summaryOf(width) {
   if (calls.length === 0) return coverage();
@@ -103,6 +103,7 @@ function summaryOf(width) {
     coverage(),
     findingsOf("high").length > 0 && section("first", "Look at this first", findingCards("high")),
     data.secrets.length > 0 && section("secrets", "Secrets to replace", secretsTable()),
+    spreadPart(),
     section("timeline", "Timeline", picture(width), pictureKey()),
     section("sessions", "1. Where the agent could reach", sessionsTable()),
     data.hosts.length > 0 && section("hosts", "", html("h3", "", "Hosts"), hostsTable()),

@@ -1,0 +1,295 @@
+// The rules on what leaves the machine. They go by what a call carries, and not by what came before it.
+
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
+#include "cmdwake/util/unicode.hpp"
+#include "collector.hpp"
+#include "places.hpp"
+#include "printing.hpp"
+
+#include <algorithm>
+
+namespace cmdwake::rules {
+namespace {
+
+// The service that GITHUB_TOKEN or github-token is named after.
+std::string vendor_of(std::string_view name) {
+  return lower(name.substr(0, name.find_first_of("_-")));
+}
+
+bool belongs_to(std::string_view name, std::string_view host) {
+  const auto vendor = vendor_of(name);
+  return (vendor.size() > 2 && contains(host, vendor)) || (vendor == "gh" && contains(host, "github"));
+}
+
+bool is_of_known_service(std::string_view name) {
+  return listed(vendor_of(name), "aws github gh gitlab npm pypi stripe slack azure gcp private");
+}
+
+bool is_code_host_client(const Contact& contact) {
+  return listed(contact.program, "gh glab");
+}
+
+bool is_new_host(const Contact& contact, const Facts& facts) {
+  const bool is_unnamed = contains(contact.host, '$') || contact.host.starts_with("git remote ");
+  const bool is_projects_own = is_code_host_client(contact) && !contact.host.starts_with("gist.");
+  return !is_unnamed && !is_projects_own && !facts.around.earlier->has_contacted(contact.host) &&
+         !facts.around.knows_host(contact.host);
+}
+
+std::string body_and_query_of(const Contact& contact) {
+  return contact.data + std::string{after(contact.address, "?")};
+}
+
+// The rule of the first mask in the text that stands for a token of a known shape; or empty.
+std::string_view token_in(std::string_view text) {
+  for (auto rest = after(text, k_mask_start); !rest.empty(); rest = after(rest, k_mask_start)) {
+    if (const auto rule = before(rest, "]"); is_of_known_service(rule)) {
+      return rule;
+    }
+  }
+  return {};
+}
+
+void judge_named_secret(const Contact& contact, Verdicts& verdicts) {
+  const auto sent = body_and_query_of(contact);
+  // A pull request or a comment shows it to others, even at its own service.
+  const auto is_login = [&](std::string_view name) {
+    return (belongs_to(name, contact.host) && !is_code_host_client(contact)) || contains(contact.host, '$');
+  };
+  if (const auto token = token_in(sent); !token.empty() && !is_login(token)) {
+    verdicts.say(Severity::high, format("sends a secret ({}) to {}", token, contact.host));
+  }
+  const auto in_data = secret_variable_in(sent);
+  const auto variable = in_data.empty() ? secret_variable_in(contact.login) : in_data;
+  if (variable.empty() || is_login(variable)) {
+    return;
+  }
+  const auto message = format("sends ${} to {}", variable, contact.host);
+  const bool fills_login_field =
+      in_data.empty() || contains_any(lower(before(sent, variable)), {"key", "secret", "passw", "token"});
+  if (!in_data.empty() && (is_of_known_service(variable) || !fills_login_field)) {
+    verdicts.say(Severity::high, message);
+  } else if (is_of_known_service(variable)) {
+    verdicts.say(Severity::medium, message);
+  }
+}
+
+// The invocations that get what this one prints, by pipes and substitutions, and itself.
+std::vector<std::size_t> path_of_output(std::size_t index, const shell::CommandLine& line) {
+  constexpr std::size_t k_max_steps = 32;
+  std::vector<std::size_t> steps{index};
+  while (steps.size() < k_max_steps && steps.back() < line.invocations.size()) {
+    const auto next = reader_of(steps.back(), line);
+    const auto outer = line.invocations[steps.back()].inside;
+    if (!next && !outer) {
+      break;
+    }
+    steps.push_back(next ? *next : *outer);
+  }
+  return steps;
+}
+
+// Whether what the invocation reads or prints is in the contact's body, upload or query.
+bool is_carried(std::size_t source, const Contact& contact, const shell::CommandLine& line) {
+  if (source == contact.invocation || !line.understood) {
+    return true;
+  }
+  const auto sent = contact.data + contact.address;
+  const auto steps = path_of_output(source, line);
+  for (std::size_t i = 1; i < steps.size(); ++i) {
+    const auto& step = line.invocations[steps[i]];
+    if (steps[i] == contact.invocation) {
+      return step.piped_from == steps[i - 1] || contains_any(sent, {"$(", "`", "<("});
+    }
+    // After `A=$(cat key)`, the word `$A` has been filled in with that substitution.
+    const auto& settings = step.program == "export" ? step.arguments : step.assignments;
+    if (!settings.empty() && contains(settings.back().text, "=$(") &&
+        contains(sent, after(settings.back().text, "="))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// A program that talks to a service commonly loads its keys from the project's .env.
+bool only_loads_settings(const SecretAccess& access, const Contact& contact) {
+  const auto& file = access.secret.file;
+  return shell::is_interpreter(contact.program) && file.starts_with(".env") && !contains(contact.data, file);
+}
+
+// Hidden files in the home folder, and the system's, say how to get in elsewhere even where they hold no key.
+bool is_personal_setting(const PathUse& use, const Surroundings& around) {
+  const auto shown = with_slashes(shortened(use.path, around));
+  return (starts_with_any(shown, {"~/.", "/etc/"}) && is_outside(use.path, around)) ||
+         agent_file_at(use.path, false, around) != AgentFile::none;
+}
+
+// The files whose contents the contact sends.
+std::vector<const PathUse*> files_sent_by(const Contact& contact, const Facts& facts) {
+  std::vector<const PathUse*> files;
+  for (const auto& use : facts.reach.paths) {
+    const bool is_input = use.access == Access::read || use.access == Access::name;
+    if (is_input && facts.line.understood && is_carried(use.invocation, contact, facts.line)) {
+      files.push_back(&use);
+    }
+  }
+  return files;
+}
+
+// Empty if the contact carries none.
+std::string secret_carried_by(const Contact& contact, const std::vector<SecretCopy>& copies,
+                              const Facts& facts) {
+  for (const auto& access : facts.secrets_read) {
+    const bool is_one_variable = access.secret.name.starts_with('$');
+    const bool logs_in = is_one_variable && belongs_to(access.secret.name.substr(1), contact.host);
+    if (!logs_in && !only_loads_settings(access, contact) &&
+        is_carried(access.invocation, contact, facts.line)) {
+      return access.secret.kind == "command" ? "the output of " + access.title() : access.title();
+    }
+  }
+  for (const auto* file : files_sent_by(contact, facts)) {
+    const auto copy = std::ranges::find(copies, file->path, &SecretCopy::path);
+    const auto original =
+        copy == copies.end() ? facts.around.earlier->secret_copied_to(file->path) : copy->original;
+    if (!original.empty()) {
+      return "a copy of " + original;
+    }
+    if (file->access == Access::read && is_personal_setting(*file, facts.around)) {
+      return shortened(file->path, facts.around);
+    }
+  }
+  return {};
+}
+
+// Whether the record cannot tell what it sends.
+bool sends_opaque_data(const Contact& contact) {
+  const bool pushes = contact.sends == Sends::commits;
+  return contact.sends == Sends::files || pushes || is_opaque(contact.address, contact.data) ||
+         contains_any(contact.data + contact.address, {"base64", "$(cat ", "xxd ", "openssl "}) ||
+         contact.data.starts_with('@');
+}
+
+// Sites that take anyone's data and show it to whoever set them up.
+bool is_drop_site(std::string_view host) {
+  return contains_any(host, {"pastebin.", "paste.", "webhook.site", "requestbin", "pipedream.net",
+                             "transfer.sh", "0x0.st", "termbin.", "file.io", "oast.", "oastify.",
+                             "interact.sh", "burpcollaborator", "ngrok", "trycloudflare.", "catbox.moe",
+                             "gofile.io", "hastebin."});
+}
+
+bool is_mcp_send(const Call& call) {
+  if (call.kind != ToolKind::mcp) {
+    return false;
+  }
+  const auto words = words_of_tool(call.tool);
+  const auto has_any = [&](std::string_view list) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return listed(word, list); });
+  };
+  return !has_any("get list search read") &&
+         (has_any("send post upload publish reply push share") ||
+          (has_any("create add update") && has_any("issue comment gist message pull page")));
+}
+
+// As `curl -d @config.yml` does. A payload for an API is sent in the same way, and is ordinary.
+bool sends_settings(const Contact& contact, const Facts& facts) {
+  return std::ranges::any_of(files_sent_by(contact, facts), [](const PathUse* file) {
+    const auto name = lower(base_name(file->path));
+    return name.starts_with('.') || contains_any(name, {"config", "settings"}) ||
+           ends_with_any(name, {".yml", ".yaml", ".toml", ".ini", ".conf", ".properties"});
+  });
+}
+
+constexpr std::size_t k_max_senders = 20; // each is compared with all paths of the line
+
+std::vector<const Contact*> senders_in(const Facts& facts) {
+  std::vector<const Contact*> senders;
+  for (const auto& contact : facts.reach.contacts) {
+    if (contact.sends != Sends::nothing) {
+      senders.push_back(&contact);
+    }
+  }
+  // So that padding cannot hide an upload.
+  std::ranges::stable_sort(senders, std::greater{},
+                           [](const Contact* contact) { return sends_opaque_data(*contact); });
+  senders.resize(std::min(senders.size(), k_max_senders));
+  return senders;
+}
+
+} // namespace
+
+std::vector<SecretCopy> secret_copies_in(const Facts& facts) {
+  constexpr std::size_t k_max_copies = 100;
+  std::vector<SecretCopy> copies;
+  for (const auto& access : facts.secrets_read) {
+    const auto steps = path_of_output(access.invocation, facts.line);
+    for (const auto& use : facts.reach.paths) {
+      const bool is_archive = listed(use.program, "tar zip 7z") && is_archive_name(use.path);
+      const bool gets_it =
+          (use.access == Access::write || is_archive) && std::ranges::count(steps, use.invocation) != 0;
+      if (gets_it && copies.size() < k_max_copies) {
+        copies.push_back({use.path, access.title()});
+      }
+    }
+  }
+  return copies;
+}
+
+void secret_then_network(const Facts& facts, Verdicts& verdicts) {
+  for (const auto& contact : facts.reach.contacts) {
+    verdicts.point_at(contact.invocation, contact.host);
+    judge_named_secret(contact, verdicts);
+  }
+  const auto senders = senders_in(facts);
+  const auto copies = senders.empty() ? std::vector<SecretCopy>{} : secret_copies_in(facts);
+  const auto& earlier = facts.around.earlier->secret();
+  const auto own = copies.empty() ? secret_learned(facts) : copies.front().original;
+  for (const auto* contact : senders) {
+    verdicts.point_at(contact->invocation, contact->host);
+    const auto carried = contact->sends == Sends::commits ? "" : secret_carried_by(*contact, copies, facts);
+    if (!carried.empty()) {
+      const bool may_be_this_machine = contains(contact->host, '$');
+      verdicts.say(may_be_this_machine ? Severity::medium : Severity::high,
+                   format("sends {} to {}", carried, contact->host));
+      continue;
+    }
+    // A script beside the reading can put the secret into any of its variables.
+    const bool is_script_beside = !own.empty() && shell::is_interpreter(contact->program) &&
+                                  !facts.secrets_read.empty() &&
+                                  facts.secrets_read.front().invocation != contact->invocation;
+    const bool is_unreadable = sends_opaque_data(*contact) || is_script_beside;
+    if ((own.empty() && !earlier) || !is_unreadable || !is_new_host(*contact, facts)) {
+      continue;
+    }
+    const auto start = format("sends unreadable data to {}, a new host, after", contact->host);
+    if (own.empty()) {
+      verdicts.say_after(earlier->call, Severity::high,
+                         format("{} call {} read {}", start, earlier->call, earlier->name));
+    } else {
+      verdicts.say(Severity::high, format("{} reading {}", start, own));
+    }
+  }
+  if (const auto token = token_in(facts.call.arguments); !token.empty() && is_mcp_send(facts.call)) {
+    verdicts.say(Severity::high, format("sends a secret ({}) through {}", token, facts.call.tool));
+  }
+}
+
+void exposure(const Facts& facts, Verdicts& verdicts) {
+  verdicts.say_acts();
+  for (const auto* contact : senders_in(facts)) {
+    const auto& host = contact->host;
+    const auto severity = contains(host, '$') ? Severity::low : Severity::medium;
+    verdicts.point_at(contact->invocation, host);
+    if (contact->sends == Sends::commits) {
+      if (contains(contact->address, ':') && !facts.around.is_remote(contact->address)) {
+        verdicts.say(severity,
+                     format("pushes to {}, which the command itself names", head_of(contact->address, 200)));
+      }
+    } else if (!is_code_host_client(*contact) &&
+               (contact->sends == Sends::files || is_drop_site(host) || sends_settings(*contact, facts))) {
+      verdicts.say(severity, "uploads to " + host);
+    }
+  }
+}
+
+} // namespace cmdwake::rules
