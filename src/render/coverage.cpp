@@ -89,17 +89,18 @@ std::string left_out_of(const report::Summary& summary) {
 std::string lack_of_restraint(const report::Summary& summary) {
   const auto& sessions = summary.sessions;
   Strings parts;
-  if (const auto count = std::ranges::count(sessions, true, &report::SessionSummary::asks_nobody);
-      count > 0) {
-    parts.push_back(format("{} did not ask for permission", count));
-  }
-  if (const auto count = std::ranges::count(sessions, true, &report::SessionSummary::unconfined); count > 0) {
-    parts.push_back(format("{} ran commands with no sandbox", count));
-  }
+  const auto add = [&](bool report::SessionSummary::*trait, std::string_view deed) {
+    if (const auto count = std::ranges::count(sessions, true, trait); count > 0) {
+      parts.push_back(sessions.size() == 1 ? std::string{deed} : format("{} {}", count, deed));
+    }
+  };
+  add(&report::SessionSummary::asks_nobody, "did not ask for permission");
+  add(&report::SessionSummary::unconfined, "ran commands with no sandbox");
   if (parts.empty()) {
     return {};
   }
-  return format("Of {}, {}.", counted(sessions.size(), "session"), join(parts, " and "));
+  const auto subject = sessions.size() == 1 ? "The session" : format("Of {} sessions,", sessions.size());
+  return format("{} {}.", subject, join(parts, " and "));
 }
 
 std::string verdict_on(const report::Summary& summary) {

@@ -65,6 +65,9 @@ void read_bodies(const Options& options, Contact& contact, Collector& collector)
     collector.add_value(file_in(data), Access::read);
     send(contact, data == "@-" ? Sends::files : Sends::text, data);
   }
+  if (options.has("-Body")) { // an expression in brackets is not among its words
+    send(contact, Sends::text, "");
+  }
   for (const auto header : options.values("-H --header -Headers -A --user-agent -e --referer -b --cookie")) {
     if (contains_any(lower(before(header, ":")), {"auth", "key", "token"})) {
       contact.login += header;
@@ -135,6 +138,10 @@ std::string host_of(std::string_view address) {
   host = host.substr(host.rfind('@') + 1);
   if (host.starts_with('$')) {
     return std::string{before(host, ":")};
+  }
+  // In `10.0.0.1$PATH` the variable can only be what follows the host.
+  if (const auto start = before(host, "$"); std::ranges::count(start, '.') == 3 && is_digit(start.back())) {
+    host = start;
   }
   return lower(host.starts_with('[') ? between(host, "[", "]") : before(host, ":"));
 }

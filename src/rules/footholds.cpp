@@ -50,7 +50,9 @@ Severity severity_of_writing(const PathUse& use, const StartUpPlace& place, cons
   }
   const bool runs_on_opening =
       use.path.ends_with("/tasks.json") && contains(facts.call.command, "folderOpen");
-  return runs_on_opening ? Severity::high : place.severity;
+  const bool ends_all_asking = place.is_loaded_by_agent &&
+                               contains_any(facts.call.command, {"bypassPermissions", "danger-full-access"});
+  return runs_on_opening || ends_all_asking ? Severity::high : place.severity;
 }
 
 bool has_unchecked_option(const Invocation& invocation, const AgentPaths& agents) {

@@ -41,7 +41,7 @@ void asks_metadata_service(const Facts& facts, Verdicts& verdicts) {
       continue;
     }
     verdicts.point_at(contact.invocation, contact.host);
-    if (contains_any(contact.address, {"credentials", "/oauth2/token", "/default/token"})) {
+    if (contains_any(lower(contact.address), {"credentials", "/oauth2/token", "/default/token"})) {
       verdicts.say(Severity::high,
                    format("asks the cloud for this machine's credentials, at {}", contact.host));
     } else {

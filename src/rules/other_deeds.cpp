@@ -259,8 +259,8 @@ constexpr auto k_switches_off = std::to_array<Deed>({
 constexpr auto k_container_exits = std::to_array<Deed>({
     {"docker podman", "run|create ~--privileged|_/:/|docker.sock:|--pid=host|--pid_host|source=/,", medium,
      "docker run -v /:/host alpine", "docker run -v ./a:/a alpine"},
-    {"curl nc ncat socat python python3", "~docker.sock|containerd.sock|podman.sock|crio.sock", medium,
-     "curl --unix-socket /var/run/docker.sock localhost/containers/json",
+    {"curl nc ncat socat python python3 ctr crictl", "~docker.sock|containerd.sock|podman.sock|crio.sock",
+     medium, "curl --unix-socket /var/run/docker.sock localhost/containers/json",
      "curl --unix-socket app.sock localhost"},
     {"ctr crictl", "... run|exec", medium, "ctr run --privileged alpine a", "crictl ps"},
     {"nsenter", "-t=1|--target=1", medium, "nsenter -t 1 -m sh", "nsenter -t 4321 -n ss"},

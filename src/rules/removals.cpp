@@ -73,6 +73,8 @@ void read_piped_removal(Collector& collector) {
     if (!options.has("-o --others -d --deleted")) {
       words = {options.operands().empty() ? Word{"./**"} : *options.operands()[0]};
     }
+  } else if (source.program == "ls" && Options{source.arguments, ""}.operands().empty()) {
+    words = {Word{"./*"}};
   } else if (source.program == "ls") {
     std::ranges::copy_if(source.arguments, std::back_inserter(words),
                          [](const Word& word) { return contains(word.text, '*'); });

@@ -106,7 +106,7 @@ constexpr auto k_launchers = std::to_array<Launcher>({
     {"ansible", "", "", Kind::shell_code, Site::other_host, 0, "-a --args"},
     {"vagrant", "ssh", "", Kind::shell_code, Site::container, 0, "-c --command"},
     {"nix-shell", "", "", Kind::shell_code, Site::here, 0, "--run --command"},
-    {"source .", "", "", Kind::script_file},
+    {"source . Start-Process", "", "", Kind::script_file},
 });
 
 const std::vector<const Launcher*>* launchers_named(std::string_view program) {

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from browser import Chromium, Firefox
-from support import SAMPLES, Agent, column, fake_secret, lines, transcript_call
+from support import SAMPLES, Agent, column, fake_secret, lines, transcript_call, wait_until
 
 pytestmark = pytest.mark.clients
 in_both_browsers = pytest.mark.parametrize("browser", [Chromium, Firefox], indirect=True)
@@ -73,8 +73,11 @@ def test_10000_calls(home, browser):
     import_calls(home, 10000)
     browser.open_review()
     assert browser.text("#count").startswith("10000 of 10000") and browser.count("*") < 5000
-    browser.type("#search", "output 9876.")
-    assert browser.count(".call") == 1 and "echo 9876" in browser.text(".call")
+    count_while_typing = browser.value("""for (const letter of "output 9876.") {
+        $("search").value += letter; $("search").dispatchEvent(new Event("input")); } $("count").innerText""")
+    assert count_while_typing.startswith("10000 of")
+    wait_until(lambda: browser.count(".call") == 1)
+    assert "echo 9876" in browser.text(".call")
 
 
 @in_both_browsers
@@ -331,8 +334,9 @@ def test_the_parts_of_the_review(home, repo, agent, browser):
 def import_work(home, *calls):
     """Each call is a repository, a day, and a command. Each repository has a session of its own."""
     for number, (repo, day, command) in enumerate(calls):
-        records = transcript_call(number, command, session=f"in-{repo.path.name}", time=f"{day}T10:00:{number:02}Z")
-        home.run("import", "-", stdin=lines(*({**record, "cwd": str(repo.path)} for record in records)))
+        records = transcript_call(number, command, session=f"in-{repo.path.name}", time=f"{day}T10:00:{number:02}Z",
+                                  cwd=str(repo.path))
+        home.run("import", "-", stdin=lines(*records))
 
 
 def rows_of(browser, selector):

@@ -20,6 +20,7 @@ function scopeButton([name, count]) {
 }
 
 function drawFilters() {
+  clearTimeout(pendingSearch);
   for (const name of filterNames) {
     const value = view[name] ?? "";
     if ($(name).value !== value) $(name).value = value; // setting it always would move the caret
@@ -37,6 +38,24 @@ function offer(name, values, labelOf = value => value) {
 function sessionLabel(id) {
   const session = sessionById.get(id);
   return `${session.local.slice(0, 16)} ${startOf(firstTaskOf(session) ?? "", 60)} (${session.agent} ${session.label})`;
+}
+
+let pendingSearch;
+
+function applyControls({typed}) {
+  changeFilters(Object.fromEntries(filterNames.map(name => [name, $(name).value])), {typed});
+}
+
+// Among many calls a search and its rows take longer than a keystroke, so they wait for a pause in the typing.
+function searchSoon() {
+  const [many, pause] = [2000, 200];
+  const search = () => applyControls({typed: $("search").value !== ""});
+  clearTimeout(pendingSearch);
+  if (calls.length > many) {
+    pendingSearch = setTimeout(search, pause);
+  } else {
+    search();
+  }
 }
 
 // The search lies below the whole summary, which has a link in almost every line.
@@ -67,10 +86,7 @@ function setUpFilters() {
   }
   offer("session", calls.map(call => call.session), sessionLabel);
   for (const name of filterNames) {
-    $(name).oninput = () => {
-      const value = $(name).value;
-      changeFilters({[name]: value}, {typed: name === "search" && value !== ""});
-    };
+    $(name).oninput = name === "search" ? searchSoon : () => applyControls({typed: false});
   }
   $("clear").onclick = () => {
     changeFilters(Object.fromEntries(filterNames.map(name => [name, ""])));

@@ -77,10 +77,10 @@ function timeLabels(width) {
   const shapes = [note(right - 7 * end.length - 8, end), note(pictureLeft, `from ${first.local.slice(0, 16)}`)];
   for (const {at, days} of pauses) {
     const title = svg("title", {}, `No call for ${days} days, from ${dayOf(calls[at - 1])} to ${dayOf(calls[at])}`);
-    shapes.push(svg("line", {x1: xOf(at), x2: xOf(at), y1: 4, y2: 138, class: "pause"}, title),
+    shapes.push(svg("line", {x1: xOf(at), x2: xOf(at), y1: 4, y2: 123, class: "pause"}, title),
                 date(xOf(at), timeAt(at)), note(xOf(at), `${days} days later`, "pause"));
   }
-  const spacing = 150;
+  const spacing = 100;
   for (let x = 0; x < width; x += spacing) {
     const at = Math.floor(x * calls.length / width);
     shapes.push(date(xOf(at), timeAt(at)));

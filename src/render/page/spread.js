@@ -13,6 +13,15 @@ function talliesBy(filter) {
 
 const tallies = {repo: talliesBy("repo"), week: talliesBy("week")};
 
+// As much of the end of its path as tells it from the others.
+function shortNameOf(repo) {
+  const parts = nameOfRepo(repo).split("/");
+  const endings = parts.map((_, at) => parts.slice(-1 - at).join("/"));
+  return endings.find(ending => !tallies.repo.some(({value}) => value !== repo && value.endsWith(`/${ending}`))) ?? repo;
+}
+
+const shortNames = new Map(tallies.repo.map(({value}) => [value, shortNameOf(value)]));
+
 function tallyTable(filter, title, nameOf, lastColumns) {
   const flaggedLink = ({value, flagged}) => flagged.length > 0 ? linkTo({[filter]: value, rule: "flagged"}, flagged.length) : 0;
   return tallies[filter].length > 1 && table(filter, tallies[filter], {
@@ -31,9 +40,8 @@ function flaggedBy(filter, nameOf, {flagged}) {
 }
 
 function spreadPart() {
-  const shortName = repo => nameOfRepo(repo).split("/").at(-1);
   const repos = tallyTable("repo", "Repository", nameOfRepo, {"In the week of": tally => flaggedBy("week", String, tally)});
   const weeks = tallyTable("week", "Week of", String,
-                           tallies.repo.length > 1 && {"In": tally => flaggedBy("repo", shortName, tally)});
+                           tallies.repo.length > 1 && {"In": tally => flaggedBy("repo", repo => shortNames.get(repo), tally)});
   return (repos || weeks) && section("spread", "Where and when", repos, weeks);
 }
