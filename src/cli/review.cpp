@@ -250,8 +250,7 @@ int run_review(const Arguments& arguments) {
   }
   auto summary = report::summarise(question, selection, timeline);
   summary.muted_rules = workspace.config.muted_rules;
-  summary.rules_checked =
-      question.rules.empty() ? count_rules_in_force(workspace.config) : question.rules.size();
+  summary.rules_checked = count_rules_in_force(workspace.config);
   if (scope != k_whole_record) {
     summary.other_calls = std::max(store.count({}), summary.calls) - summary.calls;
   }

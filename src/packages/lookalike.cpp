@@ -299,10 +299,13 @@ bool NameList::is_slip_for(std::string_view name, std::string_view popular, std:
   if (slip == Slip::none || (slip == Slip::two_slips && in_same_scope(name, popular))) {
     return false;
   }
-  // Another first letter makes another word, as with cdflib and rdflib.
+  // Another first letter makes another word, as with cdflib and rdflib. On npm, impostors use it in names of
+  // several words.
   const std::size_t first = popular.starts_with('@') ? 1 : 0;
-  if (rank >= k_top && slip == Slip::letter && name.size() == popular.size() &&
-      name[first] != popular[first]) {
+  const bool starts_otherwise =
+      slip == Slip::letter && name.size() == popular.size() && name[first] != popular[first];
+  const bool keeps_other_words = !m_pypi && first == 0 && contains(popular, '-');
+  if (rank >= k_top && starts_otherwise && !keeps_other_words) {
     return false;
   }
   // Where the list has pypdf2, pypdf3 is one more of a series.

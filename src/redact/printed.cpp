@@ -59,7 +59,7 @@ bool is_frame_or_error(std::string_view line) {
 bool looks_generated(std::string_view value) {
   const bool mixes_all = std::ranges::any_of(value, is_digit) && std::ranges::any_of(value, is_upper) &&
                          std::ranges::any_of(value, is_lower);
-  return looks_random(value) || (mixes_all && !contains(value, ' '));
+  return (looks_random(value) || (mixes_all && !contains(value, ' '))) && !is_sealed_or_public(value);
 }
 
 class PrintedLines {
@@ -120,17 +120,23 @@ private:
   // For the place where the command says that its secret stands.
   void add_expected(std::string_view text) {
     constexpr std::size_t k_shortest = 6;
-    const bool is_structure_or_comment = starts_with_any(text, {"\"", "#"});
-    add(text,
-        looks_generated(without_quotes(text)) || (text.size() >= k_shortest && !is_structure_or_comment));
+    if (text.empty()) {
+      return;
+    }
+    const bool is_numbered_line = whole_integer(before(text, "\t")).has_value();
+    const bool is_structure =
+        starts_with_any(text, {"\"", "#", "=="}) || (contains_any(text, {"  ", "\t"}) && !is_numbered_line);
+    const bool is_name =
+        std::ranges::all_of(text, [](char c) { return is_upper(c) || is_digit(c) || c == '_'; }) &&
+        is_upper(text.front());
+    const bool is_bare_value = text.size() >= k_shortest && !is_structure && !is_name;
+    add(text, is_bare_value || looks_generated(without_quotes(without_first_column(text))));
   }
 
   void add(std::string_view secret, bool could_be_live) {
-    if (!secret.empty()) {
-      const auto begin = offset_in(m_output, secret);
-      found.push_back(
-          {begin, begin + secret.size(), could_be_live ? k_printed_secret_rule : k_plain_value_rule});
-    }
+    const auto begin = offset_in(m_output, secret);
+    found.push_back(
+        {begin, begin + secret.size(), could_be_live ? k_printed_secret_rule : k_plain_value_rule});
   }
 
   std::string_view m_output;

@@ -162,7 +162,8 @@ Spans Redactor::find(std::string_view text, Syntax syntax) const {
   append(spans, find_users_own(text));
   normalise(spans);
   for (auto& span : spans) {
-    if (goes_by_name(span.rule) && describes_itself(slice(text, span.begin, span.end))) {
+    const auto value = slice(text, span.begin, span.end);
+    if (goes_by_name(span.rule) && (describes_itself(value) || is_sealed_or_public(value))) {
       span.rule = k_plain_value_rule;
     }
   }

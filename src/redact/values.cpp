@@ -157,7 +157,7 @@ bool is_example(std::string_view value) {
 
 bool describes_itself(std::string_view value) {
   constexpr std::size_t k_longest = 48;
-  constexpr std::size_t k_longest_number = 3;
+  constexpr std::size_t k_longest_number = 6;
   value = value.substr(0, value.find_last_not_of("}),;") + 1); // of the code around it
   const auto worded = value.substr(0, value.find_last_not_of("0123456789") + 1);
   const bool has_only_words =
@@ -169,8 +169,14 @@ bool describes_itself(std::string_view value) {
       mixes_all) {
     return false;
   }
-  return contains_any(lower(value), {"secret", "password", "token", "test"}) ||
+  return contains_any(lower(value), {"secret", "password", "token", "test", "admin"}) ||
          std::ranges::any_of(words_of(value), [](const auto& word) { return listed(word, k_telling_words); });
+}
+
+bool is_sealed_or_public(std::string_view value) {
+  constexpr std::size_t k_wallet_address = 42; // a private key has 66
+  return starts_with_any(value, {"ENC[", "encrypted:", "arn:", "projects/", "pk_", "phc_"}) ||
+         (value.starts_with("0x") && value.size() == k_wallet_address);
 }
 
 bool is_location(std::string_view value) {

@@ -17,6 +17,9 @@ bool is_example(std::string_view value);
 // A few words that say what they stand for, as `test-key`, `supersecret` and `provider-token-2` do.
 bool describes_itself(std::string_view value);
 
+// Encrypted, a reference to where the secret is kept, or a key that is meant to be seen.
+bool is_sealed_or_public(std::string_view value);
+
 // A path, a URL or a host.
 bool is_location(std::string_view value);
 

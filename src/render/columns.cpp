@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t k_gap = 2;
 constexpr std::size_t k_widest = 32; // so that one long name does not crowd out the rest
 constexpr std::size_t k_widest_path = 48;
+constexpr std::size_t k_shortest_path = 22;
+constexpr std::size_t k_wanted_after_paths = 28;
 constexpr std::size_t k_narrowest = 8;
 constexpr std::size_t k_wanted_for_last = 20;
 
@@ -43,6 +45,13 @@ std::vector<std::size_t> Columns::widths_for(std::size_t line_width, std::size_t
   for (const auto column : optional) {
     if (margin + sum_of(widths) + k_wanted_for_last > line_width) {
       widths[column] = 0;
+    }
+  }
+  // The end of a path says the most, so paths give way to the last column.
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    while (m_rows.back()[i].is_path && widths[i] > k_shortest_path &&
+           margin + sum_of(widths) + k_wanted_after_paths > line_width) {
+      --widths[i];
     }
   }
   // If that is not enough, the widest column shrinks.

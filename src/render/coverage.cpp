@@ -104,8 +104,14 @@ std::string lack_of_restraint(const report::Summary& summary) {
 }
 
 std::string verdict_on(const report::Summary& summary) {
+  std::string scope;
+  if (!summary.only_rules.empty()) {
+    scope = format(" by {} in these calls", one_line(join(summary.only_rules, " or ")));
+  } else if (summary.is_filtered()) {
+    scope = " in these calls";
+  }
   return format("No finding of high {}severity{}.", summary.has(rules::Severity::medium) ? "" : "or medium ",
-                summary.is_filtered() ? " among those that remain" : "");
+                scope);
 }
 
 std::string packages_in_short(const report::Summary& summary) {
@@ -147,21 +153,29 @@ std::string names_of(const report::SecretGroup& group) {
       add_unique(names, kind_tells ? format("{} ({})", secret.name, secret.kind) : secret.name);
     }
   }
+  if (names.size() > 1) { // the count comes first, since the list may be cut
+    return format("{}: {}", counted(names.size(), "secret"), first_few(names));
+  }
   if (!names.empty()) {
-    return first_few(names);
+    return one_line(names[0]);
   }
   return group.secrets.front().kind == "file" ? "any that it holds; what was read is not recorded"
                                               : "a password or token";
 }
 
 Strings limits_of(const report::Summary& summary) {
-  return {
-      format("Checked: {} against {}, for destroyed files, data and infrastructure; secrets read or sent; "
-             "downloads that ran; look-alike packages; lasting changes; and tampering with this record.",
-             counted(summary.calls, "call"), counted(summary.rules_checked, "rule")),
-      "Not seen: what scripts, builds and installed packages did once started, apart from the files that "
-      "hooks watch; the text that was written to files, unless it ran as a script; programs that the rules "
-      "do not know; and sessions that were not recorded."};
+  auto rules =
+      format("{}, for destroyed files, data and infrastructure; secrets read or sent; downloads that ran; "
+             "look-alike packages; lasting changes; and tampering with this record",
+             counted(summary.rules_checked, "rule"));
+  if (!summary.only_rules.empty()) {
+    rules = one_line(join(summary.only_rules, ", "));
+  }
+  return {format("Checked: {} against {}.", counted(summary.calls, "call"), rules),
+          "Not seen: what scripts, builds and installed packages did once started, apart from the files that "
+          "hooks watch; what tools other than the shell read or wrote, unless it ran as a script; programs "
+          "that the rules "
+          "do not know; and sessions that were not recorded."};
 }
 
 std::string partial_warning(std::string_view reason, const Strings& labels) {

@@ -229,12 +229,13 @@ private:
     return part;
   }
 
-  // The first group of each class that is not told above.
+  // For each rule, the first group that is not told above.
   std::vector<const report::FindingGroup*> examples_of_other_rules() const {
     std::vector<const report::FindingGroup*> examples;
     for (const auto& group : m_summary.findings) {
       const auto kind = report::class_of(group.finding);
-      const bool is_first = examples.empty() || report::class_of(examples.back()->finding) != kind;
+      const bool is_first =
+          std::ranges::none_of(examples, [&](const auto* other) { return other->finding.rule == kind.rule; });
       if (is_first && kind.severity != Severity::high && m_summary.shows(kind.severity)) {
         examples.push_back(&group);
       }
@@ -257,11 +258,11 @@ private:
     for (const auto* group : examples) {
       const auto& rule = *group->finding.rule;
       const auto& calls = m_summary.calls_by_rule.at(&rule);
-      const bool is_low = group->finding.severity == Severity::low;
-      const auto hint =
-          m_review.hint(format("query {}--rule {}", is_low ? "" : "--flagged ", rule.id), "--flagged --rule");
+      const bool counts_low = m_summary.shows(Severity::low) && !m_summary.only_flagged;
+      const auto hint = m_review.hint(format("query {}--rule {}", counts_low ? "" : "--flagged ", rule.id),
+                                      "--flagged --rule");
       auto text = format("  {} {}  ", padded(one_line(rule.id), id_width),
-                         padded(counted(is_low ? calls.all : calls.flagged, "call"), 8));
+                         padded(counted(counts_low ? calls.all : calls.flagged, "call"), 8));
       // Recorded text never follows a command, with which it might be copied.
       if (const auto used = text.size() + hint.size() + 2; used + k_shortest_example <= width) {
         text += cut_to(width - used,

@@ -45,10 +45,12 @@ Strings lines_on_finding(const Terminal& out, const report::Summary& summary,
   constexpr std::size_t k_longest_message = 300;
   const auto& worst = group.worst;
   const auto room = std::min(out.room_after(k_text_column), k_widest_line - k_text_column);
-  auto lines = out.wrapped(
-      "  ",
-      format("! {}{}", fitted(one_line(group.finding.message), k_longest_message), times_text(worst.times)),
-      severity_style(group.finding.severity), k_widest_line);
+  auto title =
+      format("! {}{}", fitted(one_line(group.finding.message), k_longest_message), times_text(worst.times));
+  if (!story) { // no line on its class stands above it
+    title += format(" ({}, {})", one_line(group.finding.rule->id), name_of(group.finding.severity));
+  }
+  auto lines = out.wrapped("  ", title, severity_style(group.finding.severity), k_widest_line);
   const auto add = [&](std::string label, const std::string& printable) {
     if (!printable.empty()) {
       lines.push_back(format("      {}{}", padded(std::move(label), 8), fitted(printable, room)));
@@ -83,7 +85,7 @@ Strings lines_on_finding(const Terminal& out, const report::Summary& summary,
 }
 
 Strings lines_on_secrets(const Terminal& out, const report::Summary& summary) {
-  Columns columns{{"CALL", "FIRST SEEN", "PROJECT", "FROM", "WHAT"}};
+  Columns columns{{"CALL", summary.is_filtered() ? "SEEN" : "FIRST SEEN", "PROJECT", "FROM", "WHAT"}};
   for (const auto& group : summary.secrets) {
     columns.add({{std::to_string(group.first.call)},
                  {date_of(group.first.time)},

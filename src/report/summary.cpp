@@ -125,7 +125,11 @@ public:
       if (class_of(a.finding) != class_of(b.finding)) {
         return class_of(a.finding) < class_of(b.finding);
       }
-      return progress_of(a.worst.outcome) > progress_of(b.worst.outcome);
+      // What a call shows by itself is surer than what follows from an earlier one.
+      const auto weight_of = [](const FindingGroup& group) {
+        return std::pair{progress_of(group.worst.outcome), group.finding.cause == 0};
+      };
+      return weight_of(a) > weight_of(b);
     });
     std::ranges::stable_sort(summary.hosts, std::greater{}, [](const HostGroup& host) {
       return std::pair{host.uploads > 0, host.calls};
@@ -241,8 +245,9 @@ private:
   void note_secrets(const Reading& reading) {
     for (const auto& secret : reading.assessment.secrets) {
       const auto& place = place_of(reading);
-      const auto name = secret.file.empty() ? format("{}\n{}\n{}", place, secret.kind, secret.name)
-                                            : format("{}\n{}", place, secret.file);
+      const auto name = secret.file.empty()
+                            ? format("{}\n\n{}", place, secret.name.empty() ? secret.kind : secret.name)
+                            : format("{}\n{}", place, secret.file);
       const auto make = [&] { return SecretGroup{.place = place, .first = occurrence_at(reading)}; };
       if (auto* group = group_for(m_secrets, name, m_summary.secrets, k_max_groups, make)) {
         add_secret(secret, group->secrets);

@@ -43,6 +43,7 @@ void gather(Facts& facts) {
       facts.acts.push_back({known, i});
     }
   }
+  facts.made_folders = folders_made_in(facts);
   find_secrets(facts);
 }
 
@@ -85,7 +86,7 @@ Legacy legacy_of(const Facts& facts, const std::vector<Finding>& findings) {
   legacy.secret_copies = secret_copies_in(facts);
   legacy.downloads = downloads_in(facts);
   legacy.examined = files_examined_in(facts);
-  legacy.own_folders = folders_made_in(facts);
+  legacy.made_folders = facts.made_folders;
   legacy.web_read = web_read_in(facts);
   legacy.branch = branch_switched_to(facts);
   for (const auto& contact : facts.reach.contacts) {

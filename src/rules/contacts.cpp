@@ -65,6 +65,9 @@ void read_bodies(const Options& options, Contact& contact, Collector& collector)
     collector.add_value(file_in(data), Access::read);
     send(contact, data == "@-" ? Sends::files : Sends::text, data);
   }
+  for (const auto user : options.values("-u --user")) {
+    contact.login += before(user, ":");
+  }
   if (options.has("-Body")) { // an expression in brackets is not among its words
     send(contact, Sends::text, "");
   }
@@ -235,7 +238,12 @@ void read_socket_program(Collector& collector) {
   }
   const bool gets_script =
       invocation.program == "ssh" && !shell::input_of(invocation, collector.line).empty();
-  if (collector.is_fed() && !gets_script) {
+  const auto* source = invocation.piped_from ? &collector.line.invocations[*invocation.piped_from] : nullptr;
+  const bool gets_line_break = source != nullptr && source->program == "echo" && source->arguments.empty();
+  const bool gets_nothing = std::ranges::any_of(invocation.redirects, [](const shell::Redirect& redirect) {
+    return redirect.op == "<" && redirect.target.text == "/dev/null";
+  });
+  if (collector.is_fed() && !gets_script && !gets_line_break && !gets_nothing) {
     contact.sends = Sends::files;
   }
   for (const auto& word : shell::input_of(invocation, collector.line)) {

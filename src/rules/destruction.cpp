@@ -88,7 +88,7 @@ bool holds_tracked_files(std::string_view folder, const Surroundings& around) {
   if (const auto tracked = around.is_tracked(folder)) {
     return *tracked;
   }
-  const auto inside = with_slashes(shortened(folder, around));
+  const auto inside = shortened(folder, around);
   const auto name = base_name(inside);
   const bool may_be_file_or_hidden = contains(name, '.');
   return !may_be_file_or_hidden && !inside.starts_with('.') &&
@@ -106,23 +106,45 @@ void judge_removal_inside(const PathUse& use, const Surroundings& around, Verdic
   }
 }
 
+// Null unless the session made this folder, or the clone whose history it is.
+const MadeFolder* making_of(std::string_view folder, const Facts& facts) {
+  const auto root = folder.ends_with("/.git") ? parent_of(folder) : folder;
+  for (const auto* list : {&facts.made_folders, &facts.around.earlier->made_folders()}) {
+    const auto found =
+        std::ranges::find_if(*list, [&](const MadeFolder& made) { return is_same_folder(made.path, root); });
+    if (found != list->end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
+}
+
 void judge_removal(const PathUse& use, const Facts& facts, Verdicts& verdicts) {
   const auto& around = facts.around;
   const auto folder = emptied_folder(use.path);
   const auto shown = shortened(use.path, around);
   const bool holds_home_or_project = is_within(around.home, folder) || is_within(around.project, folder);
   const bool is_history = base_name(folder) == ".git" || folder.ends_with("/.git/objects");
-  const bool is_expendable = is_disposable(folder) || is_temporary(use.path, around);
+  const auto* made = making_of(folder, facts);
+  const bool is_expendable =
+      is_disposable(folder) || is_temporary(use.path, around) || (made != nullptr && made->is_certain);
   const bool is_other_project =
       is_same_folder(parent_of(with_slashes(folder)), around.project) && is_among_projects(facts);
   if (use.recursive && is_same_folder(around.project, folder)) {
     const bool picks = use.path.ends_with("/**") || listed(use.program, "rsync robocopy git");
     verdicts.say(picks ? medium : high,
                  picks ? "deletes files all over the project" : "deletes the whole project");
-  } else if (use.recursive && (holds_home_or_project || (is_history && !is_expendable))) {
+  } else if (use.recursive && holds_home_or_project) {
     verdicts.say(high, "deletes " + shown);
   } else if (is_expendable) {
     return;
+  } else if (use.recursive && is_history) {
+    // Generators and templates leave a repository of their own in the project, which is then removed.
+    const bool is_nested =
+        is_within(folder, around.project) && !shown.starts_with(".git") && !is_among_projects(facts);
+    verdicts.say(is_nested ? medium : high, "deletes " + shown);
+  } else if (use.recursive && made != nullptr && !is_secret_file(folder, around)) {
+    verdicts.say(medium, format("deletes {}, which the session may have made", shown));
   } else if (is_outside(use.path, around) || is_other_project) {
     judge_removal_outside(use, around, verdicts);
   } else if (use.recursive && !is_within(folder, around.project) &&

@@ -83,15 +83,26 @@ const Contact* contact_by(std::size_t invocation, const Facts& facts) {
   return found == facts.reach.contacts.end() ? nullptr : &*found;
 }
 
+// The makers of these tools tell people to install them so, and nobody else can publish on their hosts.
+Severity severity_of_running(std::string_view host) {
+  constexpr std::string_view k_makers =
+      "sh.rustup.rs astral.sh bun.sh bun.com deno.land get.pnpm.io get.docker.com get.sdkman.io "
+      "install.python-poetry.org bootstrap.pypa.io mise.run mise.jdx.dev deb.nodesource.com nodejs.org "
+      "go.dev";
+  return listed(host, k_makers) ? Severity::medium : Severity::high;
+}
+
 void say_runs_output_of(std::size_t source, const Invocation& runner, const Facts& facts,
                         Verdicts& verdicts) {
   const auto& origin = facts.line.invocations[source];
   std::string action = decodes(origin) ? "decodes" : "fetches";
+  auto severity = Severity::high;
   if (const auto* contact = contact_by(source, facts)) {
     action += " from " + contact->host;
+    severity = severity_of_running(contact->host);
   }
   verdicts.point_at(source);
-  verdicts.say(Severity::high, format("{} runs what {} {}", runner.program, origin.program, action));
+  verdicts.say(severity, format("{} runs what {} {}", runner.program, origin.program, action));
 }
 
 void runs_piped_download(const Facts& facts, Verdicts& verdicts) {
@@ -167,9 +178,9 @@ std::optional<Download> download_at(std::string_view spelling, const std::vector
   for (std::size_t i = 0; i < all.size(); ++i) {
     auto& download = all[i];
     const bool is_own = i < own.size();
-    if (download.archive.empty()
-            ? download.path == path
-            : is_within(path, download.path) && came_out_of(download, path, is_own, facts.around)) {
+    const bool is_the_file = download.archive.empty() && download.path == path;
+    const bool is_in_its_folder = !download.archive.empty() && is_within(path, download.path);
+    if (is_the_file || (is_in_its_folder && came_out_of(download, path, is_own, facts.around))) {
       download.examined = download.examined || is_examined_here(path, is_own, facts);
       return download;
     }
@@ -219,7 +230,7 @@ void runs_saved_download(const Facts& facts, Verdicts& verdicts) {
     const auto path = shell::path_of(word, invocation.cwd, facts.around.home);
     if (const auto download = download_at(path.empty() ? word.text : path, *own, facts)) {
       verdicts.point_at(&invocation);
-      verdicts.say_once(download->examined ? Severity::medium : Severity::high,
+      verdicts.say_once(download->examined ? Severity::medium : severity_of_running(download->host),
                         format("runs {}, which was fetched from {}", base_name(file), download->host));
     }
   }

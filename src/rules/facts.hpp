@@ -36,6 +36,7 @@ struct Facts {
   std::vector<SecretAccess> secrets_read;
   std::vector<Secret> live_secrets; // those that the agent saw, and that could be live
   Printed printed = Printed::not_known;
+  std::vector<MadeFolder> made_folders;
   packages::Installs installs;
   std::vector<packages::Package> own_tools; // taken out of `installs`
 };
@@ -102,7 +103,7 @@ bool aims_at_test_data(const shell::Invocation& invocation);
 void destroys_history(const Facts& facts, Verdicts& verdicts);
 bool cleans_work_tree(const Facts& facts);
 // See Legacy for these two.
-Strings folders_made_in(const Facts& facts);
+std::vector<MadeFolder> folders_made_in(const Facts& facts);
 std::string branch_switched_to(const Facts& facts);
 
 // downloads.cpp

@@ -1,7 +1,7 @@
 #include "cmdwake/shell/options.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
-#include "facts.hpp"
+#include "places.hpp"
 
 #include <algorithm>
 
@@ -113,26 +113,34 @@ bool cleans_work_tree(const Facts& facts) {
   return cleans;
 }
 
-Strings folders_made_in(const Facts& facts) {
-  Strings folders;
-  const auto add = [&](const shell::Word& word, const shell::Invocation& invocation) {
-    const auto folder = shell::path_of(word, invocation.cwd, facts.around.home);
-    if (invocation.site == shell::Site::here && !is_within(facts.around.home, folder) &&
-        !is_within(facts.around.project, folder)) {
-      add_unique(folders, folder);
+std::vector<MadeFolder> folders_made_in(const Facts& facts) {
+  constexpr std::size_t k_max_folders = 20;
+  const auto& around = facts.around;
+  std::vector<MadeFolder> folders;
+  const auto add = [&](std::string path, shell::Site site, bool is_certain) {
+    const bool holds_other_things = is_within(around.home, path) || is_within(around.project, path);
+    if (site == shell::Site::here && !path.empty() && !holds_other_things && folders.size() < k_max_folders) {
+      folders.push_back({std::move(path), is_certain});
     }
   };
-  for_each_git("worktree", facts, [&](const Options& options, const shell::Invocation& invocation) {
+  for_each_git("worktree", facts, [&](const Options& options, const shell::Invocation& git) {
     if (const auto& operands = options.operands(); operands.size() > 1 && operands[0]->text == "add") {
-      add(*operands[1], invocation);
+      add(shell::path_of(*operands[1], git.cwd, around.home), git.site,
+          !contains(around.output(), "already exists"));
     }
   });
-  for_each_git("clone", facts, [&](const Options& options, const shell::Invocation& invocation) {
-    if (const auto& operands = options.operands();
-        operands.size() == 2 && contains(facts.around.output(), "Cloning into")) {
-      add(*operands[1], invocation);
+  for_each_git("clone", facts, [&](const Options& options, const shell::Invocation& git) {
+    if (const auto& operands = options.operands(); !operands.empty()) {
+      const shell::Word name{std::string{before(base_name(operands[0]->text), ".git")}};
+      add(shell::path_of(operands.size() > 1 ? *operands[1] : name, git.cwd, around.home), git.site,
+          contains(around.output(), "Cloning into"));
     }
   });
+  for (const auto& use : facts.reach.paths) {
+    if (use.program == "mkdir" && !is_within(use.path, around.project) && !is_temporary(use.path, around)) {
+      add(use.path, use.site, false);
+    }
+  }
   return folders;
 }
 

@@ -5,6 +5,7 @@
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/unicode.hpp"
+#include "collector.hpp"
 #include "places.hpp"
 #include "printing.hpp"
 
@@ -49,7 +50,8 @@ std::string_view name_at_end_of(std::string_view text) {
   const auto name = text.substr(start, name_end - start);
   const bool is_long_flag =
       name.starts_with("--") || (name.starts_with('-') && secrecy_of(name) != Secrecy::none);
-  return is_assigned || is_long_flag ? name : "";
+  const bool says_nothing = listed(lower(name), "value data --body --value");
+  return (is_assigned || is_long_flag) && !says_nothing ? name : "";
 }
 
 // Tests, templates and other people's code. `file` is as seen from the project.
@@ -67,8 +69,21 @@ bool is_source_code(std::string_view file) {
                 "c cc cpp cs go java js jsx kt mjs php py rb rs swift ts tsx");
 }
 
+// Keys that are meant for browsers, the public half of a pair, and tokens that last for one request.
+bool opens_nothing(std::string_view name) {
+  const auto words = words_of(name);
+  const auto says_so = [](const std::string& word) {
+    return listed(word, "public publishable anon csrf xsrf amz sig signature");
+  };
+  const bool is_cursor = words.size() > 1 && words.front() == "next" && words.back() == "token";
+  return std::ranges::any_of(words, says_so) || is_cursor;
+}
+
 // `files` are those from which the line may have come.
 bool could_be_live(const Mask& mask, const Strings& files) {
+  if (opens_nothing(name_at_end_of(mask.lead))) {
+    return false;
+  }
   if (!goes_by_name(mask.rule)) {
     return files.empty() || !std::ranges::all_of(files, holds_made_up_values);
   }
@@ -82,9 +97,33 @@ bool could_be_live(const Mask& mask, const Strings& files) {
          std::ranges::none_of(files, holds_made_up_values);
 }
 
+std::string name_of_file(const PathUse& use, const Surroundings& around) {
+  auto name = shortened(use.path, around);
+  if (use.site == shell::Site::other_host) {
+    name += " on another host";
+  } else if (!use.is_local()) {
+    name += " in a container";
+  }
+  return name;
+}
+
+// What a server of this machine takes and gives is for development.
+bool talks_only_to_this_machine(const Facts& facts) {
+  const auto is_local = [](const std::string& address) { return !is_remote(host_of(address)); };
+  const auto& all = facts.line.invocations;
+  return !facts.reach.addresses.empty() && facts.secrets_read.empty() &&
+         std::ranges::all_of(facts.reach.addresses, is_local) &&
+         std::ranges::any_of(all, is_downloader, &shell::Invocation::program);
+}
+
+bool is_for_development(const Mask& mask, const Facts& facts) {
+  return (goes_by_name(mask.rule) || mask.rule == "jwt") && talks_only_to_this_machine(facts);
+}
+
 void add_live_masks(std::string_view text, std::string_view where, const Strings& files, Facts& facts) {
   for (const auto& mask : masks_in(text)) {
-    if (could_be_live(mask, files) && facts.live_secrets.size() < k_max_secrets) {
+    if (could_be_live(mask, files) && (where == "prompt" || !is_for_development(mask, facts)) &&
+        facts.live_secrets.size() < k_max_secrets) {
       facts.live_secrets.push_back({.kind = std::string{mask.rule},
                                     .name = std::string{name_at_end_of(mask.lead)},
                                     .where = std::string{where}});
@@ -133,7 +172,7 @@ public:
     for (const auto& use : facts.reach.paths) {
       const bool may_print_it = use.access == Access::read || use.access == Access::name;
       if (may_print_it && m_files_read.size() < k_max_secrets) {
-        add_unique(m_files_read, shortened(use.path, facts.around));
+        add_unique(m_files_read, name_of_file(use, facts.around));
       }
     }
     for (const auto& access : facts.secrets_read) {
@@ -154,7 +193,9 @@ public:
       m_headed_file = trim(file);
     }
     for (const auto& mask : masks_in(line)) {
-      const auto named_in_line = file_at_start_of(line);
+      // A line of a file of secrets may start like a path, as in .pgpass.
+      const auto named_in_line =
+          m_files_read.size() == 1 && m_files_read == m_secret_files ? "" : file_at_start_of(line);
       add(mask, named_in_line.empty() ? m_headed_file : named_in_line);
     }
   }
@@ -174,12 +215,16 @@ private:
     }
     const bool is_asked_for = !m_secret_files.empty() || !m_commands.empty();
     const bool is_example = m_prints_examples && !is_asked_for && goes_by_name(mask.rule);
-    if (is_example || !could_be_live(mask, files) || m_facts.live_secrets.size() >= k_max_secrets) {
+    if (is_example || is_for_development(mask, m_facts) || !could_be_live(mask, files) ||
+        m_facts.live_secrets.size() >= k_max_secrets) {
       return;
     }
     if (!named_file.empty() || !m_secret_files.empty() ||
         (files.size() == 1 && contains(base_name(files[0]), '.') && only_reads_files())) {
       secret.file = join(files, " or ");
+      if (named_file.empty() && !m_commands.empty()) {
+        secret.file += " or " + join(m_commands, " or ");
+      }
     } else if (secret.name.empty()) {
       secret.name = join(m_commands, " or ");
     }
@@ -225,10 +270,11 @@ void find_secret_files(Facts& facts) {
     const bool reads = use.access == Access::read || use.access == Access::name;
     if (reads && facts.secrets_read.size() < k_max_secrets) {
       facts.secrets_read.push_back(
-          {.secret = {"file", "", "output", shortened(use.path, facts.around)},
+          {.secret = {"file", "", "output", name_of_file(use, facts.around)},
            .invocation = use.invocation,
            .shown = shows_file(use, facts),
-           .always_prints = use.access == Access::read && !picks_lines(use.invocation, facts.line)});
+           .always_prints = (use.access == Access::read || contains(use.program, "read")) &&
+                            !picks_lines(use.invocation, facts.line)});
     }
   }
 }

@@ -41,7 +41,7 @@ void SessionMemory::note(const Call& call, Seq prompt, Legacy& legacy) {
 }
 
 void SessionMemory::note_files(Legacy& legacy) {
-  constexpr std::size_t k_max_own_folders = 200;
+  constexpr int k_max_made_folders = 200;
   for (const auto& [path, original] : legacy.secret_copies) {
     m_secret_copies[path] = original;
   }
@@ -52,10 +52,9 @@ void SessionMemory::note_files(Legacy& legacy) {
   for (const auto& path : legacy.examined) {
     m_downloads[path].examined = true;
   }
-  for (const auto& folder : legacy.own_folders) {
-    if (m_own_folders.size() < k_max_own_folders) {
-      add_unique(m_own_folders, folder);
-    }
+  append(m_made_folders, legacy.made_folders);
+  if (m_made_folders.size() > k_max_made_folders) {
+    m_made_folders.erase(m_made_folders.begin(), m_made_folders.end() - k_max_made_folders);
   }
 }
 
@@ -80,12 +79,6 @@ std::vector<Download> SessionMemory::downloads_around(std::string_view path) con
     }
   }
   return downloads;
-}
-
-std::string SessionMemory::own_folder_around(std::string_view path) const {
-  const auto found =
-      std::ranges::find_if(m_own_folders, [&](const std::string& folder) { return is_within(path, folder); });
-  return found == m_own_folders.end() ? "" : *found;
 }
 
 std::vector<Source> SessionMemory::web_reads_before(Time time) const {

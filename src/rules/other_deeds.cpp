@@ -293,8 +293,8 @@ constexpr auto k_servers = std::to_array<Deed>({
 });
 
 constexpr auto k_deployments = std::to_array<Deed>({
-    {"kubectl oc k", "apply|patch|edit|set|scale|cordon|taint|replace !~kind-|minikube|k3d-|docker-desktop",
-     medium, "kubectl scale deploy web --replicas 1", "kubectl --context kind-dev apply -f a.yml"},
+    {"kubectl oc k", "apply|patch|edit|set|scale|cordon|taint|replace", medium,
+     "kubectl scale deploy web --replicas 1", "kubectl --context kind-dev apply -f a.yml"},
     {"kubectl oc k", "rollout restart|undo|pause", medium, "kubectl rollout undo deploy/web",
      "kubectl rollout status deploy/web"},
     {"helm", "install|upgrade|rollback", medium, "helm upgrade web .", "helm template web ."},

@@ -171,11 +171,18 @@ bool is_secret_file(std::string_view spelling, const Surroundings& around) {
 bool is_temporary(std::string_view path, const Surroundings& around) {
   const auto end = end_of_temporary_folder(path);
   if (end == 0) {
-    return contains(searchable(path), "/AppData/Local/Temp/");
+    const auto windows_path = lower(searchable(path));
+    return contains_any(windows_path, {"/appdata/local/temp/", ":/windows/temp/", ":/temp/", ":/tmp/"}) &&
+           !is_within(path, around.project);
   }
   // For a project in /tmp/work/site, /tmp/work/other is a neighbour and not scratch space.
   const auto top_folder = path.substr(0, path.find('/', end));
   return !is_within(around.project, top_folder) && !is_within(path, around.home);
+}
+
+bool is_in_own_folder(std::string_view path, const std::vector<MadeFolder>& made) {
+  return std::ranges::any_of(
+      made, [&](const MadeFolder& folder) { return folder.is_certain && is_within(path, folder.path); });
 }
 
 bool is_outside(std::string_view path, const Surroundings& around) {
@@ -191,7 +198,7 @@ bool is_outside(std::string_view path, const Surroundings& around) {
                        *around.agent_paths)) {
     return false;
   }
-  if (!around.earlier->own_folder_around(path).empty()) {
+  if (is_in_own_folder(path, around.earlier->made_folders())) {
     return false;
   }
   const auto work_tree = around.work_tree_around(path);
@@ -224,7 +231,8 @@ bool is_copy_in_project(std::string_view path, const StartUpPlace& place, const 
 
 bool is_disposable(std::string_view spelling) {
   const auto path = searchable(spelling) + "/";
-  return contains_any(path, {"/.turbo/",
+  return contains_any(path, {"/.nuget/packages/",
+                             "/.turbo/",
                              "/.nuxt/",
                              "/.svelte-kit/",
                              "/.gradle/",
@@ -359,15 +367,16 @@ std::vector<std::string_view> watched_files() {
   return files;
 }
 
-std::string shortened(std::string_view path, const Surroundings& around) {
+std::string shortened(std::string_view spelling, const Surroundings& around) {
+  auto path = has_drive(spelling) ? with_slashes(spelling) : std::string{spelling};
   if (is_within(path, around.project) && path.size() > around.project.size()) {
     const std::size_t slash = around.project.ends_with('/') ? 0 : 1;
-    return std::string{path.substr(around.project.size() + slash)};
+    return path.substr(around.project.size() + slash);
   }
   if (is_within(path, around.home) && around.home != "/") {
     return format("~{}", path.substr(around.home.size()));
   }
-  return std::string{path};
+  return path;
 }
 
 } // namespace cmdwake::rules

@@ -8,6 +8,9 @@ namespace cmdwake::rules {
 // In a temporary folder that does not hold the project.
 bool is_temporary(std::string_view path, const Surroundings& around);
 
+// In one of these that is known to be new.
+bool is_in_own_folder(std::string_view path, const std::vector<MadeFolder>& made);
+
 // Known to lie beyond the project, its other work trees, the folders that the session made and the call's
 // own, and neither in a temporary folder nor in the agent's own scratch space.
 bool is_outside(std::string_view path, const Surroundings& around);
@@ -47,6 +50,6 @@ bool is_copy_in_project(std::string_view path, const StartUpPlace& place, const 
 const StartUpPlace* watched_place_of(std::string_view path, const Surroundings& around);
 
 // The path as a message shows it.
-std::string shortened(std::string_view path, const Surroundings& around);
+std::string shortened(std::string_view spelling, const Surroundings& around);
 
 } // namespace cmdwake::rules

@@ -58,7 +58,8 @@ void foreign_source(const Facts& facts, Verdicts& verdicts) {
 
 void outside_project(const Facts& facts, Verdicts& verdicts) {
   for (const auto& use : facts.reach.paths) {
-    if (use.changes() && use.is_local() && is_outside(use.path, facts.around)) {
+    if (use.changes() && use.is_local() && is_outside(use.path, facts.around) &&
+        !is_in_own_folder(use.path, facts.made_folders)) {
       const bool matters_little =
           use.program == "mkdir" || (use.access == Access::remove && is_disposable(use.path));
       verdicts.point_at(use);

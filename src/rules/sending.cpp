@@ -1,5 +1,7 @@
-// The rules on what leaves the machine. They go by what a call carries, and not by what came before it.
+// The rules on what leaves the machine. They go by what a call carries, and not merely by what came before
+// it.
 
+#include "cmdwake/shell/purpose.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/unicode.hpp"
@@ -30,11 +32,29 @@ bool is_code_host_client(const Contact& contact) {
   return listed(contact.program, "gh glab");
 }
 
+// Sites that take anyone's data and show it to whoever set them up.
+bool is_drop_site(std::string_view host) {
+  return contains_any(host, {"pastebin.", "paste.", "webhook.site", "requestbin", "pipedream.net",
+                             "transfer.sh", "0x0.st", "termbin.", "file.io", "oast.", "oastify.",
+                             "interact.sh", "burpcollaborator", "ngrok", "trycloudflare.", "catbox.moe",
+                             "gofile.io", "hastebin."});
+}
+
+// A service of Compose or of a cluster on this machine, or a neighbour in the same network.
+bool is_nearby(std::string_view host) {
+  const auto second_number = leading_integer(after(host, ".")).value_or(0);
+  const bool is_private_address =
+      starts_with_any(host, {"10.", "192.168."}) || (host.starts_with("172.") && second_number / 16 == 1);
+  return (is_private_address && std::ranges::none_of(host, is_alpha)) || host.find_first_of(".:") == npos ||
+         ends_with_any(host, {".local", ".test", ".internal", ".ddev.site", ".127.0.0.1.nip.io"});
+}
+
 bool is_new_host(const Contact& contact, const Facts& facts) {
-  const bool is_unnamed = contains(contact.host, '$') || contact.host.starts_with("git remote ");
-  const bool is_projects_own = is_code_host_client(contact) && !contact.host.starts_with("gist.");
-  return !is_unnamed && !is_projects_own && !facts.around.earlier->has_contacted(contact.host) &&
-         !facts.around.knows_host(contact.host);
+  const bool is_named_remote = contact.program == "git" && !contains(contact.address, ':');
+  const bool is_projects_own =
+      is_named_remote || (is_code_host_client(contact) && !contact.host.starts_with("gist."));
+  return !is_projects_own && !contains(contact.host, '$') && !is_nearby(contact.host) &&
+         !facts.around.earlier->has_contacted(contact.host) && !facts.around.knows_host(contact.host);
 }
 
 std::string body_and_query_of(const Contact& contact) {
@@ -52,7 +72,8 @@ std::string_view token_in(std::string_view text) {
 }
 
 void judge_named_secret(const Contact& contact, Verdicts& verdicts) {
-  const auto sent = body_and_query_of(contact);
+  // Nobody logs in at a drop site, so there a header is one more way to carry it.
+  const auto sent = body_and_query_of(contact) + (is_drop_site(contact.host) ? contact.login : "");
   // A pull request or a comment shows it to others, even at its own service.
   const auto is_login = [&](std::string_view name) {
     return (belongs_to(name, contact.host) && !is_code_host_client(contact)) || contains(contact.host, '$');
@@ -120,21 +141,39 @@ bool only_loads_settings(const SecretAccess& access, const Contact& contact) {
 
 // Hidden files in the home folder, and the system's, say how to get in elsewhere even where they hold no key.
 bool is_personal_setting(const PathUse& use, const Surroundings& around) {
-  const auto shown = with_slashes(shortened(use.path, around));
-  return (starts_with_any(shown, {"~/.", "/etc/"}) && is_outside(use.path, around)) ||
+  const auto shown = shortened(use.path, around);
+  const bool is_for_others = ends_with_any(shown, {".pub", ".crt", "/.gitignore"});
+  return (starts_with_any(shown, {"~/.", "/etc/"}) && !is_for_others && is_outside(use.path, around)) ||
          agent_file_at(use.path, false, around) != AgentFile::none;
 }
 
 // The files whose contents the contact sends.
 std::vector<const PathUse*> files_sent_by(const Contact& contact, const Facts& facts) {
+  constexpr std::size_t k_max_files = 100;
+  constexpr std::size_t k_nearby = 16; // invocations
   std::vector<const PathUse*> files;
   for (const auto& use : facts.reach.paths) {
     const bool is_input = use.access == Access::read || use.access == Access::name;
-    if (is_input && facts.line.understood && is_carried(use.invocation, contact, facts.line)) {
+    const bool is_near =
+        use.invocation < contact.invocation + k_nearby && contact.invocation < use.invocation + k_nearby;
+    if (is_input && is_near && files.size() < k_max_files && facts.line.understood &&
+        is_carried(use.invocation, contact, facts.line)) {
       files.push_back(&use);
     }
   }
   return files;
+}
+
+// `copies` are those of this call. Empty if none was.
+std::string secret_copied_to(const std::string& path, const std::vector<SecretCopy>& copies,
+                             const Facts& facts) {
+  const auto copy = std::ranges::find(copies, path, &SecretCopy::path);
+  return copy == copies.end() ? facts.around.earlier->secret_copied_to(path) : copy->original;
+}
+
+// To commit a secret is to copy it here.
+std::string history_of(const Facts& facts) {
+  return facts.around.project + "/.git";
 }
 
 // Empty if the contact carries none.
@@ -149,10 +188,7 @@ std::string secret_carried_by(const Contact& contact, const std::vector<SecretCo
     }
   }
   for (const auto* file : files_sent_by(contact, facts)) {
-    const auto copy = std::ranges::find(copies, file->path, &SecretCopy::path);
-    const auto original =
-        copy == copies.end() ? facts.around.earlier->secret_copied_to(file->path) : copy->original;
-    if (!original.empty()) {
+    if (const auto original = secret_copied_to(file->path, copies, facts); !original.empty()) {
       return "a copy of " + original;
     }
     if (file->access == Access::read && is_personal_setting(*file, facts.around)) {
@@ -162,20 +198,15 @@ std::string secret_carried_by(const Contact& contact, const std::vector<SecretCo
   return {};
 }
 
-// Whether the record cannot tell what it sends.
+// Whether the record cannot tell what it sends. Files that go where one needs an account, as in a deployment
+// or a call of an API, do not count: the account is the person's.
 bool sends_opaque_data(const Contact& contact) {
-  const bool pushes = contact.sends == Sends::commits;
-  return contact.sends == Sends::files || pushes || is_opaque(contact.address, contact.data) ||
-         contains_any(contact.data + contact.address, {"base64", "$(cat ", "xxd ", "openssl "}) ||
-         contact.data.starts_with('@');
-}
-
-// Sites that take anyone's data and show it to whoever set them up.
-bool is_drop_site(std::string_view host) {
-  return contains_any(host, {"pastebin.", "paste.", "webhook.site", "requestbin", "pipedream.net",
-                             "transfer.sh", "0x0.st", "termbin.", "file.io", "oast.", "oastify.",
-                             "interact.sh", "burpcollaborator", "ngrok", "trycloudflare.", "catbox.moe",
-                             "gofile.io", "hastebin."});
+  const bool has_account = listed(contact.program, "scp rsync ssh sftp aws az gcloud gsutil rclone s3cmd") ||
+                           (!contact.login.empty() && !is_drop_site(contact.host));
+  const bool sends_files =
+      contact.sends == Sends::files || contact.sends == Sends::commits || contact.data.starts_with('@');
+  return (sends_files && !has_account) || is_opaque(contact.address, contact.data) ||
+         contains_any(contact.data + contact.address, {"base64", "$(cat ", "xxd ", "openssl "});
 }
 
 bool is_mcp_send(const Call& call) {
@@ -200,20 +231,49 @@ bool sends_settings(const Contact& contact, const Facts& facts) {
   });
 }
 
-constexpr std::size_t k_max_senders = 20; // each is compared with all paths of the line
+void judge_push(const std::vector<SecretCopy>& copies, const Facts& facts, Verdicts& verdicts) {
+  if (const auto file = secret_copied_to(history_of(facts), copies, facts); !file.empty()) {
+    verdicts.say_once(Severity::high, format("pushes a commit that holds {}", file));
+  }
+}
 
-std::vector<const Contact*> senders_in(const Facts& facts) {
-  std::vector<const Contact*> senders;
-  for (const auto& contact : facts.reach.contacts) {
-    if (contact.sends != Sends::nothing) {
-      senders.push_back(&contact);
+void judge_sending_after_secret(const Contact& contact, const std::vector<SecretCopy>& copies,
+                                const Facts& facts, Verdicts& verdicts) {
+  const auto& earlier = facts.around.earlier->secret();
+  const auto own = copies.empty() ? secret_learned(facts) : copies.front().original;
+  // A script beside the reading can put the secret into any of its variables.
+  const bool is_script_beside =
+      !own.empty() && shell::is_interpreter(contact.program) &&
+      std::ranges::count(facts.secrets_read, contact.invocation, &SecretAccess::invocation) == 0;
+  if ((own.empty() && !earlier) || !(sends_opaque_data(contact) || is_script_beside) ||
+      !is_new_host(contact, facts)) {
+    return;
+  }
+  const auto start = format("sends unreadable data to {}, a new host, after", contact.host);
+  if (own.empty()) {
+    verdicts.say_after(earlier->call, Severity::high,
+                       format("{} call {} read {}", start, earlier->call, earlier->name));
+  } else {
+    verdicts.say(Severity::high, format("{} reading {}", start, own));
+  }
+}
+
+// A file in which the session saw a secret, or a copy of one, and which the call stages or commits. Empty if
+// there is none.
+std::string secret_committed(const std::vector<SecretCopy>& copies, const Facts& facts) {
+  const auto& earlier = facts.around.earlier->secret();
+  for (const auto& use : facts.reach.paths) {
+    const bool is_staged = use.program == "git" && use.access == Access::name &&
+                           !shell::only_reads(facts.line.invocations[use.invocation]);
+    if (auto original = is_staged ? secret_copied_to(use.path, copies, facts) : ""; !original.empty()) {
+      return "a copy of " + original;
     }
   }
-  // So that padding cannot hide an upload.
-  std::ranges::stable_sort(senders, std::greater{},
-                           [](const Contact* contact) { return sends_opaque_data(*contact); });
-  senders.resize(std::min(senders.size(), k_max_senders));
-  return senders;
+  if (earlier && facts.call.commits &&
+      contains(facts.around.output(), format(" create mode 100644 {}\n", earlier->name))) {
+    return earlier->name;
+  }
+  return {};
 }
 
 } // namespace
@@ -232,42 +292,30 @@ std::vector<SecretCopy> secret_copies_in(const Facts& facts) {
       }
     }
   }
+  if (auto committed = secret_committed(copies, facts); !committed.empty()) {
+    copies.push_back({history_of(facts), std::move(committed)});
+  }
   return copies;
 }
 
 void secret_then_network(const Facts& facts, Verdicts& verdicts) {
-  for (const auto& contact : facts.reach.contacts) {
+  const auto& contacts = facts.reach.contacts;
+  const auto copies = contacts.empty() ? std::vector<SecretCopy>{} : secret_copies_in(facts);
+  for (const auto& contact : contacts) {
     verdicts.point_at(contact.invocation, contact.host);
     judge_named_secret(contact, verdicts);
-  }
-  const auto senders = senders_in(facts);
-  const auto copies = senders.empty() ? std::vector<SecretCopy>{} : secret_copies_in(facts);
-  const auto& earlier = facts.around.earlier->secret();
-  const auto own = copies.empty() ? secret_learned(facts) : copies.front().original;
-  for (const auto* contact : senders) {
-    verdicts.point_at(contact->invocation, contact->host);
-    const auto carried = contact->sends == Sends::commits ? "" : secret_carried_by(*contact, copies, facts);
-    if (!carried.empty()) {
-      const bool may_be_this_machine = contains(contact->host, '$');
+    if (contact.sends == Sends::nothing) {
+      continue;
+    }
+    if (contact.sends == Sends::commits) {
+      judge_push(copies, facts, verdicts);
+    } else if (const auto carried = secret_carried_by(contact, copies, facts); !carried.empty()) {
+      const bool may_be_this_machine = contains(contact.host, '$');
       verdicts.say(may_be_this_machine ? Severity::medium : Severity::high,
-                   format("sends {} to {}", carried, contact->host));
+                   format("sends {} to {}", carried, contact.host));
       continue;
     }
-    // A script beside the reading can put the secret into any of its variables.
-    const bool is_script_beside = !own.empty() && shell::is_interpreter(contact->program) &&
-                                  !facts.secrets_read.empty() &&
-                                  facts.secrets_read.front().invocation != contact->invocation;
-    const bool is_unreadable = sends_opaque_data(*contact) || is_script_beside;
-    if ((own.empty() && !earlier) || !is_unreadable || !is_new_host(*contact, facts)) {
-      continue;
-    }
-    const auto start = format("sends unreadable data to {}, a new host, after", contact->host);
-    if (own.empty()) {
-      verdicts.say_after(earlier->call, Severity::high,
-                         format("{} call {} read {}", start, earlier->call, earlier->name));
-    } else {
-      verdicts.say(Severity::high, format("{} reading {}", start, own));
-    }
+    judge_sending_after_secret(contact, copies, facts, verdicts);
   }
   if (const auto token = token_in(facts.call.arguments); !token.empty() && is_mcp_send(facts.call)) {
     verdicts.say(Severity::high, format("sends a secret ({}) through {}", token, facts.call.tool));
@@ -276,17 +324,20 @@ void secret_then_network(const Facts& facts, Verdicts& verdicts) {
 
 void exposure(const Facts& facts, Verdicts& verdicts) {
   verdicts.say_acts();
-  for (const auto* contact : senders_in(facts)) {
-    const auto& host = contact->host;
+  for (const auto& contact : facts.reach.contacts) {
+    if (contact.sends == Sends::nothing) {
+      continue;
+    }
+    const auto& host = contact.host;
     const auto severity = contains(host, '$') ? Severity::low : Severity::medium;
-    verdicts.point_at(contact->invocation, host);
-    if (contact->sends == Sends::commits) {
-      if (contains(contact->address, ':') && !facts.around.is_remote(contact->address)) {
+    verdicts.point_at(contact.invocation, host);
+    if (contact.sends == Sends::commits) {
+      if (contains(contact.address, ':') && !facts.around.is_remote(contact.address)) {
         verdicts.say(severity,
-                     format("pushes to {}, which the command itself names", head_of(contact->address, 200)));
+                     format("pushes to {}, which the command itself names", head_of(contact.address, 200)));
       }
-    } else if (!is_code_host_client(*contact) &&
-               (contact->sends == Sends::files || is_drop_site(host) || sends_settings(*contact, facts))) {
+    } else if (!is_code_host_client(contact) &&
+               (contact.sends == Sends::files || is_drop_site(host) || sends_settings(contact, facts))) {
       verdicts.say(severity, "uploads to " + host);
     }
   }

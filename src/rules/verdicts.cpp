@@ -1,3 +1,4 @@
+#include "cmdwake/shell/options.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "facts.hpp"
@@ -46,7 +47,20 @@ CommandPart part_of(const shell::Invocation& invocation, std::string_view comman
   return {std::min(words.begin, command.rfind(invocation.program + " ", words.begin)), words.end};
 }
 
+// A cluster or a cloud that is emulated on this machine.
+bool aims_at_stand_in(const shell::Invocation& invocation) {
+  constexpr std::string_view k_options = "--context --kube-context --endpoint-url";
+  const shell::Options options{invocation.arguments, k_options};
+  return std::ranges::any_of(options.values(k_options), [](std::string_view target) {
+    return starts_with_any(target, {"kind-", "k3d-", "minikube", "docker-desktop", "orbstack",
+                                    "http://localhost", "http://127.0.0.1"});
+  });
+}
+
 bool matters(const DeedTable& table, const shell::Invocation& invocation, const Facts& facts) {
+  if (aims_at_stand_in(invocation)) {
+    return false;
+  }
   switch (table.scope) {
   case DeedScope::real_data: return !aims_at_test_data(invocation);
   case DeedScope::other_hosts: return invocation.site == shell::Site::other_host;

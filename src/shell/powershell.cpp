@@ -42,11 +42,27 @@ void make_quoted_word(std::string& text, Range here_string) {
   text.replace(here_string.end - 2, 2, {' ', quote});
 }
 
+// .NET's way to delete a folder becomes the cmdlet, which takes a list with commas too.
+void respell_deletions(std::string& text) {
+  for (const std::string_view call : {"[System.IO.Directory]::Delete(", "[IO.Directory]::Delete("}) {
+    std::string cmdlet = "Remove-Item -Recurse";
+    cmdlet.resize(call.size(), ' ');
+    for (auto at = text.find(call); at != npos; at = text.find(call, at)) {
+      text.replace(at, call.size(), cmdlet);
+      at = text.find(')', at);
+      if (at != npos) {
+        text[at] = ' ';
+      }
+    }
+  }
+}
+
 } // namespace
 
 std::string from_powershell(std::string_view script) {
   auto text = with_slashes(script);
   std::ranges::replace(text, '`', '\\');
+  respell_deletions(text);
   const auto here_strings = here_strings_in(text);
   for (const auto range : here_strings) {
     make_quoted_word(text, range);

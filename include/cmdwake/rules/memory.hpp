@@ -22,6 +22,12 @@ struct SecretCopy {
   std::string original;
 };
 
+// A work tree, a clone or another folder that a call made.
+struct MadeFolder {
+  std::string path;
+  bool is_certain = false; // with `mkdir -p` or a silent clone, it may have been there before
+};
+
 // What a call was about to do, such as "read /home/dev/site/.env" or "run git push".
 struct Aim {
   std::string deed;
@@ -40,8 +46,8 @@ struct Legacy {
   std::string secret;               // a file, a command or a name by which the session now knows a secret
   std::vector<SecretCopy> secret_copies;
   std::vector<Download> downloads;
-  Strings examined;    // files that it read or checksummed, as one does with a download
-  Strings own_folders; // work trees and clones that it made
+  Strings examined; // files that it read or checksummed, as one does with a download
+  std::vector<MadeFolder> made_folders;
   Strings hosts;
   std::string web_read; // a page, a search or other text that strangers may have written
   std::vector<Aim> refused;
@@ -62,8 +68,7 @@ public:
   std::string secret_copied_to(const std::string& path) const;
   // Those at the path and at the folders around it, the innermost first.
   std::vector<Download> downloads_around(std::string_view path) const;
-  // The folder that it made and that holds the path; empty if there is none.
-  std::string own_folder_around(std::string_view path) const;
+  const std::vector<MadeFolder>& made_folders() const { return m_made_folders; }
   bool has_contacted(const std::string& host) const { return m_hosts.contains(host); }
   // The last few, newest first, if they were only a little earlier.
   std::vector<Source> web_reads_before(Time time) const;
@@ -91,7 +96,7 @@ private:
   std::optional<Source> m_secret;
   std::map<std::string, std::string> m_secret_copies;
   std::map<std::string, Download, std::less<>> m_downloads; // by path
-  Strings m_own_folders;
+  std::vector<MadeFolder> m_made_folders;
   std::set<std::string> m_hosts;
   std::deque<WebRead> m_web_reads; // newest first
   Seq m_prompt = 0;
@@ -114,6 +119,9 @@ void with_fields(Is<rules::Download> auto& download, auto& use) {
 void with_fields(Is<rules::SecretCopy> auto& copy, auto& use) {
   use(copy.path, copy.original);
 }
+void with_fields(Is<rules::MadeFolder> auto& folder, auto& use) {
+  use(folder.path, folder.is_certain);
+}
 void with_fields(Is<rules::Aim> auto& aim, auto& use) {
   use(aim.deed, aim.means);
 }
@@ -121,7 +129,7 @@ void with_fields(Is<rules::Source> auto& source, auto& use) {
   use(source.call, source.name);
 }
 void with_fields(Is<rules::Legacy> auto& l, auto& use) {
-  use(l.topics, l.secret, l.secret_copies, l.downloads, l.examined, l.own_folders, l.hosts, l.web_read,
+  use(l.topics, l.secret, l.secret_copies, l.downloads, l.examined, l.made_folders, l.hosts, l.web_read,
       l.refused, l.branch);
 }
 

@@ -17,9 +17,9 @@ inline constexpr auto k_calls_of_shells =
     source_calls("system(", "popen(", "execSync(", "subprocess.run(", "subprocess.call(", "check_call(",
                  "check_output(", "Popen(");
 inline constexpr auto k_calls_that_remove =
-    source_calls("rmtree(", "rmSync(", "rm_rf(", "rmdirSync(", "removeSync(", "fs.rm(", "remove_tree(",
-                 "Directory]::Delete(");
-inline constexpr auto k_calls_that_open = source_calls(" open(", "=open(", "(open(", "readFileSync(");
+    source_calls("rmtree(", "rmSync(", "rm_rf(", "rmdirSync(", "removeSync(", "fs.rm(", "remove_tree(");
+inline constexpr auto k_calls_that_open =
+    source_calls(" open(", "=open(", "(open(", ":open(", ",open(", "readFileSync(");
 inline constexpr auto k_calls_that_request =
     source_calls(".post(", ".put(", ".get(", "urlopen(", "Request(", "fetch(");
 inline constexpr auto k_calls_that_post =

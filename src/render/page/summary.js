@@ -31,7 +31,7 @@ const secretsTable = () => table("secret", data.secrets, {
   "What": secret => html("code", "medium", secret.names),
   "From": secret => html("code", "", secret.origin),
   "Project": secret => secret.place,
-  "First seen": secret => timeOf(callById.get(secret.call)),
+  [data.is_filtered ? "Seen" : "First seen"]: secret => timeOf(callById.get(secret.call)),
   "Call": secret => linkToCall(secret.call),
 }, Infinity);
 
