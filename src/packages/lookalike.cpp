@@ -199,7 +199,6 @@ constexpr auto k_other_names = std::to_array<OtherName>({
     {false, "tailwind", "tailwindcss"},
     {false, "socketio", "socket.io"},
     {false, "solana-web3", "@solana/web3.js"},
-    {false, "claude-code", "@anthropic-ai/claude-code"},
 });
 
 // The slips that two names hardly ever differ by, unless one imitates the other.

@@ -48,7 +48,6 @@ Record session_record(const report::SessionSummary* session) {
   auto record = record_of(*session);
   record.insert(record.end(), {{"label", session->label},
                                {"local", local_time(session->session.first)},
-                               {"tells_permissions", session->tells_permissions()},
                                {"networks", session->networks},
                                {"asks_nobody", session->asks_nobody},
                                {"unconfined", session->unconfined}});

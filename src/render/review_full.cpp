@@ -15,7 +15,7 @@ using report::Summary;
 using rules::Severity;
 
 std::string or_unknown(const Strings& values) {
-  return values.empty() ? "?" : one_line(join(values, ", "));
+  return values.empty() ? "not recorded" : one_line(join(values, ", "));
 }
 
 class FullReview {
@@ -99,8 +99,8 @@ private:
   void print_permissions() {
     heading("1. Where the agent could reach");
     auto sessions = report::least_restrained_first(m_summary.sessions);
-    const auto silent =
-        std::erase_if(sessions, [](const auto* session) { return !session->tells_permissions(); });
+    const auto silent = std::erase_if(
+        sessions, [](const auto* session) { return !session->asks_nobody && session->sandboxes.empty(); });
     Columns columns{{"SESSION", "AGENT", "STARTED", "PERMISSION MODE", "SANDBOX", "NETWORK"}};
     for (const auto* session : sessions) {
       columns.add(
@@ -109,13 +109,13 @@ private:
            {date_and_time(session->session.first)},
            {or_unknown(session->permission_modes), session->asks_nobody ? Style::yellow : Style::plain},
            {or_unknown(session->sandboxes), session->unconfined ? Style::yellow : Style::plain},
-           {or_unknown(session->networks)}});
+           {one_line(join(session->networks, ", "))}});
     }
     if (!sessions.empty()) {
       columns.print(m_out, "  ", {2}); // STARTED may be left out
     }
     if (silent > 0) {
-      row(format("The record has neither the permissions nor the sandbox of {}.",
+      row(format("Not listed: {} with no record of a sandbox, or of running without asking.",
                  counted(silent, "session")));
     }
   }

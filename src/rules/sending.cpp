@@ -40,6 +40,11 @@ bool is_drop_site(std::string_view host) {
                              "gofile.io", "hastebin."});
 }
 
+// These reach only servers and buckets at which the person has an account.
+bool deploys(const Contact& contact) {
+  return listed(contact.program, "scp rsync ssh sftp aws az gcloud gsutil rclone s3cmd");
+}
+
 // A service of Compose or of a cluster on this machine, or a neighbour in the same network.
 bool is_nearby(std::string_view host) {
   const auto second_number = leading_integer(after(host, ".")).value_or(0);
@@ -201,8 +206,7 @@ std::string secret_carried_by(const Contact& contact, const std::vector<SecretCo
 // Whether the record cannot tell what it sends. Files that go where one needs an account, as in a deployment
 // or a call of an API, do not count: the account is the person's.
 bool sends_opaque_data(const Contact& contact) {
-  const bool has_account = listed(contact.program, "scp rsync ssh sftp aws az gcloud gsutil rclone s3cmd") ||
-                           (!contact.login.empty() && !is_drop_site(contact.host));
+  const bool has_account = deploys(contact) || (!contact.login.empty() && !is_drop_site(contact.host));
   const bool sends_files =
       contact.sends == Sends::files || contact.sends == Sends::commits || contact.data.starts_with('@');
   return (sends_files && !has_account) || is_opaque(contact.address, contact.data) ||
@@ -311,7 +315,8 @@ void secret_then_network(const Facts& facts, Verdicts& verdicts) {
       judge_push(copies, facts, verdicts);
     } else if (const auto carried = secret_carried_by(contact, copies, facts); !carried.empty()) {
       const bool may_be_this_machine = contains(contact.host, '$');
-      verdicts.say(may_be_this_machine ? Severity::medium : Severity::high,
+      const bool is_own_server = deploys(contact) && !is_new_host(contact, facts);
+      verdicts.say(may_be_this_machine || is_own_server ? Severity::medium : Severity::high,
                    format("sends {} to {}", carried, contact.host));
       continue;
     }

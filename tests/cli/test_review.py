@@ -141,12 +141,14 @@ def test_a_group_shows_the_member_that_ran(home, agent):
     assert "ok  uv add reqeusts" in top and f"also    {home.calls()[0]['id']} (denied)" in top
 
 
-def test_sessions_that_nothing_held_back_come_first(home):
+def test_sessions_that_nothing_held_back_stand_out(home):
     for number in range(12):
         agent = Agent(home, session=f"s{number:02}")
         agent.send("PostToolUse", **agent.call(command="ls"), tool_response={},
                    permission_mode="bypassPermissions" if number == 0 else "default")
-    assert [row[0] for row in section(home.out("review", "--full"), "  SESSION")[:2]] == ["s00", "s11"]
+    free, others = section(home.out("review", "--full"), "  SESSION")
+    assert free[0] == "s00" and others[:4] == ["Not", "listed:", "11", "sessions"]
+    assert "Of 12 sessions, 1 did not ask for permission." in home.out("review")
 
 
 def test_an_ordinary_hour_is_told_too(home, repo, agent):

@@ -21,8 +21,6 @@ struct SessionSummary {
   bool asks_nobody = false; // in one of its permission modes
   bool unconfined = false;  // one of its sandbox modes confines nothing
   bool sandboxed = false;   // one of them confines
-
-  bool tells_permissions() const { return !permission_modes.empty() || !sandboxes.empty(); }
 };
 
 // Those that asked nobody and had no sandbox come first, and among equals the newest.

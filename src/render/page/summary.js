@@ -39,7 +39,7 @@ const sessionsTable = () => table("session", data.sessions, {
   "Started": session => session.session ? linkTo({session: session.session}, session.local.slice(0, 16)) : timeOf(session),
   "Task": session => quote(firstTaskOf(session), 80) ?? "no prompt was recorded",
   "Agent": session => word(`${session.agent ?? "?"} ${session.label ?? ""}`),
-  ...(data.sessions.some(session => session.tells_permissions) && {
+  ...(data.sessions.some(session => session.permission_modes.length + session.sandboxes.length > 0) && {
     "Permission mode": session => valuesOf(session.permission_modes, session.asks_nobody),
     "Sandbox": session => valuesOf(session.sandboxes, session.unconfined),
     "Network": session => valuesOf(session.networks),
