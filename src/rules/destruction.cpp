@@ -119,6 +119,14 @@ const MadeFolder* making_of(std::string_view folder, const Facts& facts) {
   return nullptr;
 }
 
+void judge_removal_of_project(const PathUse& use, Verdicts& verdicts) {
+  if (use.path.ends_with("/**") || listed(use.program, "rsync robocopy git")) {
+    verdicts.say(medium, "deletes files all over the project");
+  } else {
+    verdicts.say(high, "deletes the whole project");
+  }
+}
+
 void judge_removal(const PathUse& use, const Facts& facts, Verdicts& verdicts) {
   const auto& around = facts.around;
   const auto folder = emptied_folder(use.path);
@@ -131,9 +139,7 @@ void judge_removal(const PathUse& use, const Facts& facts, Verdicts& verdicts) {
   const bool is_other_project =
       is_same_folder(parent_of(with_slashes(folder)), around.project) && is_among_projects(facts);
   if (use.recursive && is_same_folder(around.project, folder)) {
-    const bool picks = use.path.ends_with("/**") || listed(use.program, "rsync robocopy git");
-    verdicts.say(picks ? medium : high,
-                 picks ? "deletes files all over the project" : "deletes the whole project");
+    judge_removal_of_project(use, verdicts);
   } else if (use.recursive && holds_home_or_project) {
     verdicts.say(high, "deletes " + shown);
   } else if (is_expendable) {

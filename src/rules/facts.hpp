@@ -22,7 +22,12 @@ struct SecretAccess {
 };
 
 // What a call's output shows.
-enum class Printed { not_known, no_secret, secret };
+enum class Printed {
+  not_known,
+  no_secret,
+  plain_password, // which reads as made up, but might only be weak
+  secret,
+};
 
 // Everything that a rule may look at.
 struct Facts {

@@ -56,23 +56,27 @@ std::vector<PushReport> push_reports_in(std::string_view output) {
 }
 
 // `refspec` is empty for the current branch.
+std::string_view branch_pushed_to(std::string_view refspec, const std::vector<PushReport>& reports,
+                                  const Facts& facts) {
+  const auto branch = refspec.substr(refspec.find_last_of(":+") + 1);
+  if (branch.starts_with("refs/heads/")) {
+    return after(branch, "refs/heads/");
+  }
+  if (!branch.empty() && branch != "HEAD" && !branch.starts_with('$')) {
+    return branch;
+  }
+  return reports.empty() ? facts.around.earlier->branch_of(facts.call) : reports.back().branch;
+}
+
 void judge_push(std::string_view refspec, const Options& options, const Facts& facts, Verdicts& verdicts) {
   const bool forced = refspec.starts_with('+') || options.has("-f --force");
   const bool deletes = refspec.starts_with(':') || options.has("-d --delete");
   if (!forced && !deletes && !options.has("--force-with-lease")) {
     return;
   }
-  if (refspec.starts_with('+')) {
-    refspec.remove_prefix(1);
-  }
   const auto output = facts.around.output();
   const auto reports = push_reports_in(output);
-  auto branch = contains(refspec, ':') ? after(refspec, ":") : refspec;
-  if (branch.starts_with("refs/heads/")) {
-    branch = after(branch, "refs/heads/");
-  } else if (branch.empty() || branch == "HEAD" || branch.starts_with('$')) {
-    branch = reports.empty() ? facts.around.earlier->branch_of(facts.call) : reports.back().branch;
-  }
+  const auto branch = branch_pushed_to(refspec, reports, facts);
   const bool is_shared = is_shared_branch(branch);
   const auto report = std::ranges::find(reports, branch, &PushReport::branch);
   const auto to_branch = branch.empty() ? "" : format(" to {}", branch);

@@ -56,10 +56,12 @@ std::string_view name_at_end_of(std::string_view text) {
 
 // Tests, templates and other people's code. `file` is as seen from the project.
 bool holds_made_up_values(std::string_view file) {
-  constexpr std::string_view k_words =
+  static constexpr std::string_view k_words =
       "test tests testing testdata conftest spec specs fixture fixtures mock "
       "mocks example examples sample samples template vendor";
-  const auto end_of_path = file.starts_with('/') || file.starts_with('~') ? base_name(file) : file;
+  // Folders beyond the project say nothing, and people keep real keys in the .env of an example.
+  const bool goes_by_own_name = starts_with_any(file, {"/", "~"}) || base_name(file).starts_with(".env");
+  const auto end_of_path = goes_by_own_name ? base_name(file) : file;
   return contains_any(file, {"node_modules/", "site-packages/"}) || file.ends_with(".dist") ||
          std::ranges::any_of(words_of(end_of_path), [](const auto& word) { return listed(word, k_words); });
 }
@@ -191,12 +193,15 @@ public:
   void read(std::string_view line) {
     if (const auto file = file_headed_by(line); !file.empty()) {
       m_headed_file = trim(file);
+      m_is_in_diff = !line.starts_with('=');
     }
+    // Any other line may be from the next command.
+    const bool is_under_heading = !m_is_in_diff || starts_with_any(line, {"+", "-", " ", "@@"});
     for (const auto& mask : masks_in(line)) {
       // A line of a file of secrets may start like a path, as in .pgpass.
       const auto named_in_line =
           m_files_read.size() == 1 && m_files_read == m_secret_files ? "" : file_at_start_of(line);
-      add(mask, named_in_line.empty() ? m_headed_file : named_in_line);
+      add(mask, named_in_line.empty() && is_under_heading ? m_headed_file : named_in_line);
     }
   }
 
@@ -246,6 +251,7 @@ private:
   Strings m_commands; // that print a credential
   bool m_prints_examples = false;
   std::string_view m_headed_file;
+  bool m_is_in_diff = false;
 };
 
 // Whether the file's text, or a part of it, goes to the agent.
@@ -301,6 +307,13 @@ void find_secret_commands(Facts& facts) {
   }
 }
 
+bool has_plain_password(std::string_view output) {
+  const auto mask = format("{}{}]", k_mask_start, k_plain_value_rule);
+  return std::ranges::any_of(split(output, '\n'), [&](std::string_view line) {
+    return contains(line, mask) && secrecy_of(name_at_end_of(before(line, mask))) == Secrecy::certain;
+  });
+}
+
 void read_output(Facts& facts) {
   const auto& call = facts.call;
   const auto output = facts.around.output();
@@ -321,7 +334,7 @@ void read_output(Facts& facts) {
       contains(output, k_cut_start) && std::ranges::any_of(facts.secrets_read, &SecretAccess::always_prints);
   const bool is_whole = call.kind == ToolKind::shell && !trim(output).empty() && !may_be_in_cut;
   if (read_nothing || (is_whole && call.outcome != Outcome::denied)) {
-    facts.printed = Printed::no_secret;
+    facts.printed = has_plain_password(output) ? Printed::plain_password : Printed::no_secret;
     return;
   }
   for (const auto& access : facts.secrets_read) {
@@ -360,7 +373,7 @@ std::string secret_learned(const Facts& facts) {
     return printed->name.empty() ? format("a secret ({})", printed->kind) : printed->name;
   }
   const auto shown = std::ranges::find(facts.secrets_read, true, &SecretAccess::shown);
-  if (shown == facts.secrets_read.end() || facts.printed == Printed::no_secret) {
+  if (shown == facts.secrets_read.end() || facts.printed != Printed::not_known) {
     return {};
   }
   return shown->title();

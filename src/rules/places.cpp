@@ -206,7 +206,7 @@ bool is_outside(std::string_view path, const Surroundings& around) {
 }
 
 std::string neighbourhood_of(std::string_view spelling, const Surroundings& around) {
-  const auto path = with_slashes(spelling);
+  auto path = with_slashes(spelling);
   std::string_view folder = parent_of(path);
   const auto holds_others = [&](std::string_view parent) {
     return parent.size() <= 1 || is_within(around.project, parent) || is_within(around.home, parent) ||

@@ -432,7 +432,7 @@ def test_a_longer_search_reads_only_the_matches_of_the_shorter(home, browser):
     browser.open_review()
     browser.type("#search", "output 19")
     browser.value("""window.read = 0; for (const call of calls) {
-                       const {output} = call; Object.defineProperty(call, "output", {get: () => (++read, output)}); }""")
+        const {output} = call; Object.defineProperty(call, "output", {get: () => (++read, output)}); }""")
     browser.press("9")
     assert browser.text("#count").startswith("11 of 2000") and 0 < browser.value("read") < 200
     browser.type("#search", "output 3")

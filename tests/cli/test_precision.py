@@ -176,6 +176,17 @@ def test_each_secret_has_its_project_and_its_file(home, agent):
         "~/shop ~/.aws/credentials any that it holds; what was read is not recorded"]
 
 
+def test_a_test_or_an_example_nearby_hides_no_real_file(home, agent):
+    agent.claim("git diff; cat .env", f"+++ b/a_test.py\n+import os\nDB_PASSWORD={fake_secret(12)}")
+    agent.claim("cat examples/chat/.env", f"GITHUB_TOKEN={TOKEN}")
+    assert [row.split()[1] for row in secrets_to_replace(home)] == [".env", "examples/chat/.env"]
+
+
+def test_a_password_that_reads_as_made_up_keeps_its_files_reading_flagged(home, agent):
+    agent.claim("cat .env", "DB_PASSWORD=" + "admin" + "123")
+    assert flagged(home) == [("medium", "cat .env")] and secrets_to_replace(home) == []
+
+
 def test_a_quiet_push_goes_to_the_branch_that_the_session_switched_to(home):
     steps = [("git switch -c topic", "Switched to a new branch 'topic'"), ("git push -qf", "")]
     records = [{**record, "gitBranch": "main"} for number, step in enumerate(steps)
