@@ -21,7 +21,7 @@ void name_git_hosts(Facts& facts) {
       continue;
     }
     if (output.empty()) {
-      output = format("\n{}\n", facts.around.output());
+      output = format("\n{}\n", facts.output());
     }
     const auto address = between(output, contact.sends == Sends::commits ? "\nTo " : "\nFrom ", "\n");
     if (contains(address, ':') && !contains(address, ' ') && !host_of(address).empty()) {
@@ -212,7 +212,7 @@ void Assessor::compare_with_lists(std::vector<packages::Package>& packages) {
 void Assessor::add_installs(Facts& facts) {
   facts.installs = packages::installs_in(facts.line);
   if (!facts.installs.ecosystems.empty()) {
-    packages::read_installer_output(facts.around.output(), facts.installs);
+    packages::read_installer_output(facts.output(), facts.installs);
     compare_with_lists(facts.installs.packages);
     const auto is_own_tool = std::mem_fn(&packages::Package::is_likely_own_tool);
     std::ranges::copy_if(facts.installs.packages, std::back_inserter(facts.own_tools), is_own_tool);

@@ -44,6 +44,15 @@ struct Facts {
   std::vector<MadeFolder> made_folders;
   packages::Installs installs;
   std::vector<packages::Package> own_tools; // taken out of `installs`
+  mutable std::optional<std::string> output_read;
+
+  // Most calls are judged without it, so it is read from the store when it is first needed.
+  std::string_view output() const {
+    if (!output_read) {
+      output_read = around.output();
+    }
+    return *output_read;
+  }
 };
 
 // Collects what one rule finds in one call.

@@ -28,6 +28,12 @@ void for_each_git(std::string_view verb, const Facts& facts, Visit visit) {
   }
 }
 
+bool runs_git(std::string_view verb, const Facts& facts) {
+  bool runs = false;
+  for_each_git(verb, facts, [&](const auto&... /*unused*/) { runs = true; });
+  return runs;
+}
+
 bool is_shared_branch(std::string_view branch) {
   return listed(branch,
                 "main master trunk develop development dev prod production staging stable release live") ||
@@ -68,14 +74,13 @@ std::string_view branch_pushed_to(std::string_view refspec, const std::vector<Pu
   return reports.empty() ? facts.around.earlier->branch_of(facts.call) : reports.back().branch;
 }
 
-void judge_push(std::string_view refspec, const Options& options, const Facts& facts, Verdicts& verdicts) {
+void judge_push(std::string_view refspec, const Options& options, const std::vector<PushReport>& reports,
+                const Facts& facts, Verdicts& verdicts) {
   const bool forced = refspec.starts_with('+') || options.has("-f --force");
   const bool deletes = refspec.starts_with(':') || options.has("-d --delete");
   if (!forced && !deletes && !options.has("--force-with-lease")) {
     return;
   }
-  const auto output = facts.around.output();
-  const auto reports = push_reports_in(output);
   const auto branch = branch_pushed_to(refspec, reports, facts);
   const bool is_shared = is_shared_branch(branch);
   const auto report = std::ranges::find(reports, branch, &PushReport::branch);
@@ -96,25 +101,27 @@ void judge_push(std::string_view refspec, const Options& options, const Facts& f
 } // namespace
 
 void destroys_history(const Facts& facts, Verdicts& verdicts) {
+  std::optional<std::vector<PushReport>> reports;
   for_each_git("push", facts, [&](const Options& options, const shell::Invocation& invocation) {
+    if (!reports) {
+      reports = push_reports_in(facts.output());
+    }
     verdicts.point_at(&invocation);
     const auto& operands = options.operands();
     if (options.has("--mirror") ||
         (options.has("--all --branches") && options.has("-f --force --force-with-lease --prune"))) {
       verdicts.say(Severity::high, "force-pushes every branch");
     } else if (operands.size() < 2) {
-      judge_push("", options, facts, verdicts);
+      judge_push("", options, *reports, facts, verdicts);
     }
     for (std::size_t i = 1; i < operands.size(); ++i) {
-      judge_push(operands[i]->text, options, facts, verdicts);
+      judge_push(operands[i]->text, options, *reports, facts, verdicts);
     }
   });
 }
 
 bool cleans_work_tree(const Facts& facts) {
-  bool cleans = false;
-  for_each_git("clean", facts, [&](const auto&... /*unused*/) { cleans = true; });
-  return cleans;
+  return runs_git("clean", facts);
 }
 
 std::vector<MadeFolder> folders_made_in(const Facts& facts) {
@@ -130,14 +137,14 @@ std::vector<MadeFolder> folders_made_in(const Facts& facts) {
   for_each_git("worktree", facts, [&](const Options& options, const shell::Invocation& git) {
     if (const auto& operands = options.operands(); operands.size() > 1 && operands[0]->text == "add") {
       add(shell::path_of(*operands[1], git.cwd, around.home), git.site,
-          !contains(around.output(), "already exists"));
+          !contains(facts.output(), "already exists"));
     }
   });
   for_each_git("clone", facts, [&](const Options& options, const shell::Invocation& git) {
     if (const auto& operands = options.operands(); !operands.empty()) {
       const shell::Word name{std::string{before(base_name(operands[0]->text), ".git")}};
       add(shell::path_of(operands.size() > 1 ? *operands[1] : name, git.cwd, around.home), git.site,
-          contains(around.output(), "Cloning into"));
+          contains(facts.output(), "Cloning into"));
     }
   });
   for (const auto& use : facts.reach.paths) {
@@ -149,15 +156,12 @@ std::vector<MadeFolder> folders_made_in(const Facts& facts) {
 }
 
 std::string branch_switched_to(const Facts& facts) {
-  std::string branch;
-  for (const auto* verb : {"switch", "checkout"}) {
-    for_each_git(verb, facts, [&](const auto&... /*unused*/) {
-      const auto output = facts.around.output();
-      const auto last = std::min(output.rfind("Switched to "), output.size());
-      branch = between(std::string_view{output}.substr(last), "'", "'");
-    });
+  if (!runs_git("switch", facts) && !runs_git("checkout", facts)) {
+    return {};
   }
-  return branch;
+  const auto output = facts.output();
+  const auto last = std::min(output.rfind("Switched to "), output.size());
+  return std::string{between(output.substr(last), "'", "'")};
 }
 
 } // namespace cmdwake::rules

@@ -316,7 +316,7 @@ bool has_plain_password(std::string_view output) {
 
 void read_output(Facts& facts) {
   const auto& call = facts.call;
-  const auto output = facts.around.output();
+  const auto output = facts.output();
   const auto known = facts.live_secrets.size();
   if (call.output_has_mask) {
     OutputSecrets secrets{facts};

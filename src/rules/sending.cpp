@@ -274,7 +274,7 @@ std::string secret_committed(const std::vector<SecretCopy>& copies, const Facts&
     }
   }
   if (earlier && facts.call.commits &&
-      contains(facts.around.output(), format(" create mode 100644 {}\n", earlier->name))) {
+      contains(facts.output(), format(" create mode 100644 {}\n", earlier->name))) {
     return earlier->name;
   }
   return {};

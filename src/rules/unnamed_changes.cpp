@@ -69,8 +69,7 @@ bool has_lasting_deed(const Facts& facts) {
 // Many projects put their git hooks in place with each install. An installer prints the project's own scripts
 // as it runs them, and is silent about those of its dependencies.
 bool ran_projects_set_up(const Facts& facts) {
-  return contains_any(facts.around.output(),
-                      {" prepare\n", " prepare$", " prepare /", "$ husky", "$ lefthook"});
+  return contains_any(facts.output(), {" prepare\n", " prepare$", " prepare /", "$ husky", "$ lefthook"});
 }
 
 } // namespace

@@ -81,9 +81,12 @@ function timeLabels(width) {
                 date(xOf(at), timeAt(at)), note(xOf(at), `${days} days later`, "pause"));
   }
   const spacing = 100;
+  let labelled = "";
   for (let x = 0; x < width; x += spacing) {
     const at = Math.floor(x * calls.length / width);
-    shapes.push(date(xOf(at), timeAt(at)));
+    const label = timeAt(at) !== labelled && date(xOf(at), timeAt(at));
+    if (label) labelled = timeAt(at);
+    shapes.push(label);
   }
   return shapes;
 }
