@@ -88,6 +88,15 @@ std::string doubt_about(const packages::Package& package) {
   return notes.empty() ? "not a popular name" : join(notes, ", ");
 }
 
+std::string hosts_in_short(const std::vector<report::HostGroup>& hosts) {
+  constexpr std::size_t k_named = 3;
+  Strings names;
+  for (const auto& host : std::span{hosts}.first(std::min(hosts.size(), k_named))) {
+    names.push_back(host.uploads > 0 ? host.host + " (was sent data)" : host.host);
+  }
+  return format("Contacted {}.", some_of(names, k_named, hosts.size()));
+}
+
 class Brief {
 public:
   Brief(Terminal& out, const Review& review) : m_out(out), m_review(review), m_summary(review.summary) {}
@@ -287,6 +296,9 @@ private:
 
   Part closing() const {
     auto lines = paragraph(packages_in_short(m_summary));
+    if (const auto& hosts = m_summary.hosts; !hosts.empty()) {
+      lines.push_back(fitted(hosts_in_short(hosts), m_out.width()));
+    }
     append(lines, paragraph("All groups and tables: " + m_review.hint("review --full"), Style::faint));
     return {.head = std::move(lines)};
   }

@@ -310,7 +310,8 @@ void find_secret_commands(Facts& facts) {
 bool has_plain_password(std::string_view output) {
   const auto mask = format("{}{}]", k_mask_start, k_plain_value_rule);
   return std::ranges::any_of(split(output, '\n'), [&](std::string_view line) {
-    return contains(line, mask) && secrecy_of(name_at_end_of(before(line, mask))) == Secrecy::certain;
+    return contains(line, mask) && !holds_made_up_values(file_at_start_of(line)) &&
+           secrecy_of(name_at_end_of(before(line, mask))) == Secrecy::certain;
   });
 }
 

@@ -53,6 +53,7 @@ def test_what_tells_nothing_is_left_out(home, agent):
     home.run("import", "-", stdin=lines(*transcript_call(1, "rm a; curl https://example.com; false", error=True)))
     for text in (home.out("review"), home.out("review", "--full")):
         assert not re.search(r"\? +\?|deletes|contacts|false", text)
+    assert "Contacted example.com." in home.out("review")
     assert "contacts example.com" in home.out("review", "--rule", "network")
 
 
