@@ -407,7 +407,7 @@ def test_a_filter_shows_its_calls_before_any_gap(home, browser):
         agent = Agent(home, session=session)
         home.hook(agent.finished("echo " + "x" * 2**20), status=None)
         agent.claim(f"false {session}", code=1)
-    assert column(home.gaps(), "session") == ["other", "mine"]
+    assert column(home.of_type("gap"), "session") == ["other", "mine"]
     browser.open_review()
     browser.choose("#session", "mine")
     browser.choose("#outcome", "failed")
