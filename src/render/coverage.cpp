@@ -121,14 +121,22 @@ std::string packages_in_short(const report::Summary& summary) {
     (package.requested ? asked_for : others).insert(format("{} {}", package.ecosystem, package.name));
   }
   const auto* subject = summary.is_filtered() ? "These calls" : "Commands";
+  const auto* nobody = summary.is_filtered() ? "None of these calls" : "No command";
+  std::string text;
   if (!asked_for.empty()) {
-    return format("{} asked for {}.", subject, counted(asked_for.size(), "package"));
+    text = format("{} asked for {}.", subject, counted(asked_for.size(), "package"));
+  } else if (!others.empty()) {
+    text = format("{} named no package, but brought in {}.", subject, others.size());
+  } else if (summary.installs_from_files > 0) {
+    text = format("{} asked for a package by name.", nobody);
+  } else {
+    text = format("{} asked for a package.", nobody);
   }
-  if (!others.empty()) {
-    return format("{} named no package, but brought in {}.", subject, others.size());
+  if (summary.installs_from_files > 0) {
+    text += format(" {} installed what the project's files list; see `cmdwake packages`.",
+                   counted(summary.installs_from_files, "call"));
   }
-  return summary.is_filtered() ? "None of these calls asked for a package."
-                               : "No command asked for a package.";
+  return text;
 }
 
 std::string origin_of(const report::SecretGroup& group) {

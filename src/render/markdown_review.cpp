@@ -84,7 +84,7 @@ void print_packages_section(Terminal& out, const report::Summary& summary) {
     }
   }
   if (groups.empty()) {
-    out.line(packages_in_short(summary) + " `cmdwake packages` also reads lock files.");
+    out.line(packages_in_short(summary));
     return;
   }
   print_markdown_table(out, rows);

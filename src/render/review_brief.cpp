@@ -94,7 +94,7 @@ std::string hosts_in_short(const std::vector<report::HostGroup>& hosts) {
   for (const auto& host : std::span{hosts}.first(std::min(hosts.size(), k_named))) {
     names.push_back(host.uploads > 0 ? host.host + " (was sent data)" : host.host);
   }
-  return format("Contacted {}.", some_of(names, k_named, hosts.size()));
+  return format("Hosts that calls name: {}.", some_of(names, k_named, hosts.size()));
 }
 
 class Brief {

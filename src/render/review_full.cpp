@@ -151,7 +151,7 @@ private:
       }
     }
     if (m_summary.packages.empty()) {
-      row(packages_in_short(m_summary));
+      m_out.paragraph("  ", packages_in_short(m_summary));
     } else if (!asked.empty()) {
       print_packages(m_out, asked, "  ");
     }

@@ -40,6 +40,11 @@ const std::string& place_of(const Reading& reading) {
   return context.repo.empty() ? context.project : context.repo;
 }
 
+bool installs_from_files(const packages::InstallerRun& run) {
+  using packages::LockUse;
+  return !run.requirement_files.empty() || run.lock_use == LockUse::syncs || run.lock_use == LockUse::obeys;
+}
+
 void add_secret(const rules::Secret& secret, std::vector<rules::Secret>& secrets) {
   const auto is_same = [&](const rules::Secret& other) {
     return other.kind == secret.kind && other.name == secret.name;
@@ -232,6 +237,10 @@ private:
 
   void note_packages(const Reading& reading) {
     constexpr std::size_t k_max_packages = 20000;
+    if (reading.outcome != Outcome::denied &&
+        std::ranges::any_of(reading.assessment.installers, installs_from_files)) {
+      ++m_summary.installs_from_files;
+    }
     for (const auto& package : reading.assessment.packages) {
       const auto name =
           format("{} {} {} {}", package.ecosystem, package.name, package.version, name_of(reading.outcome));

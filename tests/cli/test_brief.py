@@ -49,11 +49,20 @@ def test_a_rules_command_lists_the_calls_that_it_counts(home, agent):
     assert (count, home.commands(*shlex.split(hint))) == ("3", ["git reset --hard", "git clean -fd", "dropdb shop"])
 
 
+def test_an_install_that_names_nothing_is_not_passed_over(home, agent):
+    agent.claim("npx tsc; cargo test")
+    assert "No command asked for a package.\n" in home.out("review")
+    for command in ["pnpm install", "pip install -r requirements.txt"]:
+        agent.claim(command)
+    for text in (home.out("review"), home.out("review", "--full")):
+        assert "a package by name. 2 calls installed what the project's files list; see `cmdwake packages`." in text
+
+
 def test_what_tells_nothing_is_left_out(home, agent):
     home.run("import", "-", stdin=lines(*transcript_call(1, "rm a; curl https://example.com; false", error=True)))
     for text in (home.out("review"), home.out("review", "--full")):
         assert not re.search(r"\? +\?|deletes|contacts|false", text)
-    assert "Contacted example.com." in home.out("review")
+    assert "Hosts that calls name: example.com." in home.out("review")
     assert "contacts example.com" in home.out("review", "--rule", "network")
 
 

@@ -105,6 +105,7 @@ struct Summary {
   std::vector<TaskGroup> tasks; // oldest first; only the newest k_max_groups
   std::uint64_t task_count = 0;
   std::vector<PackageGroup> packages;
+  std::uint64_t installs_from_files = 0; // calls such as `npm ci`, whose packages only files name
   std::vector<Gap> gaps;
   std::vector<Commit> commits; // oldest first; only the newest k_max_groups
   std::uint64_t commit_count = 0;
