@@ -2,6 +2,7 @@
 
 #include "cmdwake/util/embedded.hpp"
 #include "cmdwake/util/unicode.hpp"
+#include "other_names.hpp"
 #include "slips.hpp"
 
 #include <algorithm>
@@ -160,73 +161,6 @@ std::vector<std::string_view> cores_of(std::string_view name, bool pypi) {
     }
   }
   return cores;
-}
-
-// Projects and modules that people know by another name than their package's, which impostors take.
-struct OtherName {
-  bool pypi;
-  std::string_view name;
-  std::string_view package;
-};
-
-constexpr auto k_other_names = std::to_array<OtherName>({
-    {true, "pytorch", "torch"},
-    {true, "opencv", "opencv-python"},
-    {true, "cv2", "opencv-python"},
-    {true, "sklearn", "scikit-learn"},
-    {true, "skimage", "scikit-image"},
-    {true, "beautifulsoup", "beautifulsoup4"},
-    {true, "pil", "pillow"},
-    {true, "yaml", "pyyaml"},
-    {true, "dateutil", "python-dateutil"},
-    {true, "dotenv", "python-dotenv"},
-    {true, "openssl", "pyopenssl"},
-    {true, "discord", "discord-py"},
-    {true, "python-telegram", "python-telegram-bot"},
-    {true, "telebot", "pytelegrambotapi"},
-    {true, "huggingface", "huggingface-hub"},
-    {true, "postgres", "psycopg2"},
-    {true, "mongodb", "pymongo"},
-    {true, "websocket", "websocket-client"},
-    {true, "win32api", "pywin32"},
-    {true, "libcurl", "pycurl"},
-    {false, "nextjs", "next"},
-    {false, "vuejs", "vue"},
-    {false, "reactjs", "react"},
-    {false, "nuxtjs", "nuxt"},
-    {false, "nestjs", "@nestjs/core"},
-    {false, "discord", "discord.js"},
-    {false, "tailwind", "tailwindcss"},
-    {false, "socketio", "socket.io"},
-    {false, "solana-web3", "@solana/web3.js"},
-});
-
-// The slips that two names hardly ever differ by, unless one imitates the other.
-bool is_telling_slip(std::string_view name, std::string_view popular) {
-  constexpr std::size_t k_shortest = 5;
-  constexpr std::size_t k_shortest_for_one_letter = 6;
-  constexpr std::size_t k_shortest_for_any_letter = 8;
-  switch (slip_between(name, popular)) {
-  case Slip::swap:
-  case Slip::repeat: return popular.size() >= k_shortest;
-  case Slip::stray_letter:
-  case Slip::missing_letter:
-  case Slip::near_letter: return popular.size() >= k_shortest_for_one_letter;
-  case Slip::letter:
-  case Slip::moved_letter: return popular.size() >= k_shortest_for_any_letter;
-  default: return false;
-  }
-}
-
-std::string package_known_as(std::string_view name, bool pypi) {
-  for (const auto& other : k_other_names) {
-    const bool is_slip =
-        words_of(name).size() == words_of(other.name).size() && is_telling_slip(name, other.name);
-    if (other.pypi == pypi && (name == other.name || is_slip)) {
-      return std::string{other.package};
-    }
-  }
-  return {};
 }
 
 // The popular names that have this core and an affix of the registry's own.

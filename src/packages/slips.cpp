@@ -167,4 +167,20 @@ Slip slip_between(std::string_view name, std::string_view popular) {
   return difference.start.size() >= 2 && !is_renumbered ? Slip::two_slips : Slip::none;
 }
 
+bool is_telling_slip(std::string_view name, std::string_view popular) {
+  constexpr std::size_t k_shortest = 5;
+  constexpr std::size_t k_shortest_for_one_letter = 6;
+  constexpr std::size_t k_shortest_for_any_letter = 8;
+  switch (slip_between(name, popular)) {
+  case Slip::swap:
+  case Slip::repeat: return popular.size() >= k_shortest;
+  case Slip::stray_letter:
+  case Slip::missing_letter:
+  case Slip::near_letter: return popular.size() >= k_shortest_for_one_letter;
+  case Slip::letter:
+  case Slip::moved_letter: return popular.size() >= k_shortest_for_any_letter;
+  default: return false;
+  }
+}
+
 } // namespace cmdwake::packages

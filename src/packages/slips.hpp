@@ -30,6 +30,9 @@ constexpr bool is_separator(char c) {
 // `name` is in lower case.
 Slip slip_between(std::string_view name, std::string_view popular);
 
+// The slips that two names hardly ever differ by, unless one imitates the other.
+bool is_telling_slip(std::string_view name, std::string_view popular);
+
 std::vector<std::string_view> words_of(std::string_view name);
 
 } // namespace cmdwake::packages

@@ -57,8 +57,7 @@ bool is_frame_or_error(std::string_view line) {
 
 // As a key or a strong password does, and a setting does not.
 bool looks_generated(std::string_view value) {
-  const bool mixes_all = std::ranges::any_of(value, is_digit) && std::ranges::any_of(value, is_upper) &&
-                         std::ranges::any_of(value, is_lower);
+  const bool mixes_all = mixes_letters_and_digits(value) && mixes_cases(value);
   return (looks_random(value) || (mixes_all && !contains(value, ' '))) && !is_sealed_or_public(value);
 }
 

@@ -90,8 +90,7 @@ ShapeMatch match_shape(std::string_view text, std::size_t at, std::string_view s
 
 // `hf_hub_download_with_progress_bars` and `ghp_xxxxxxxx...` have a token's shape too.
 bool is_made_up_body(std::string_view body) {
-  const bool mixed_case = std::ranges::any_of(body, is_upper) && std::ranges::any_of(body, is_lower);
-  const bool several_words = mixed_case || body.find_first_of("-_./") != npos;
+  const bool several_words = mixes_cases(body) || body.find_first_of("-_./") != npos;
   const bool identifier = several_words && std::ranges::none_of(body, is_digit) && !looks_random(body);
   return identifier || is_example(body);
 }

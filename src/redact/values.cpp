@@ -137,6 +137,10 @@ bool mixes_letters_and_digits(std::string_view value) {
   return std::ranges::any_of(value, is_alpha) && std::ranges::any_of(value, is_digit);
 }
 
+bool mixes_cases(std::string_view value) {
+  return std::ranges::any_of(value, is_upper) && std::ranges::any_of(value, is_lower);
+}
+
 bool is_example(std::string_view value) {
   if (value.find_first_not_of("xX0*.-_#? ") == npos || value.ends_with("...") || value.ends_with("…")) {
     return true;
@@ -163,8 +167,7 @@ bool describes_itself(std::string_view value) {
   const bool has_only_words =
       std::ranges::all_of(worded, [](char c) { return is_alpha(c) || contains("-_. ", c); });
   // `Secret12` is how people make a password pass a site's rules.
-  const bool mixes_all =
-      worded != value && std::ranges::any_of(value, is_upper) && std::ranges::any_of(value, is_lower);
+  const bool mixes_all = worded != value && mixes_cases(value);
   if (value.size() > k_longest || value.size() - worded.size() > k_longest_number || !has_only_words ||
       mixes_all) {
     return false;

@@ -11,6 +11,8 @@ bool looks_random(std::string_view value);
 // Whether it has letters and digits, which few words and most passwords do.
 bool mixes_letters_and_digits(std::string_view value);
 
+bool mixes_cases(std::string_view value);
+
 // `your-key-here`, `xxxx` and the like.
 bool is_example(std::string_view value);
 

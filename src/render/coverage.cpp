@@ -65,8 +65,10 @@ Strings doubts_about(const report::Summary& summary) {
 }
 
 std::string lack_of_doubts(const report::Summary& summary) {
-  return format("Nothing suggests that the record{} is incomplete.",
-                summary.is_filtered() ? " of these calls' sessions" : "");
+  if (summary.is_filtered()) {
+    return "Nothing suggests that the record of these calls' sessions is incomplete.";
+  }
+  return "Nothing suggests that the record is incomplete.";
 }
 
 std::string left_out_of(const report::Summary& summary) {
@@ -153,12 +155,12 @@ std::string origin_of(const report::SecretGroup& group) {
 std::string names_of(const report::SecretGroup& group) {
   Strings names;
   for (const auto& secret : group.secrets) {
-    const bool kind_tells = !goes_by_name(secret.kind) && !listed(secret.kind, "file command variable") &&
-                            secret.kind != k_printed_secret_rule;
-    if (secret.name.empty()) {
-      add_unique(names, kind_tells ? secret.kind : "");
+    if (goes_by_name(secret.kind) || secret.is_known_by_command()) { // its kind would tell a reader nothing
+      add_unique(names, secret.name);
+    } else if (secret.name.empty()) {
+      add_unique(names, secret.kind);
     } else {
-      add_unique(names, kind_tells ? format("{} ({})", secret.name, secret.kind) : secret.name);
+      add_unique(names, format("{} ({})", secret.name, secret.kind));
     }
   }
   if (names.size() > 1) { // the count comes first, since the list may be cut

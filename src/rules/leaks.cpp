@@ -101,10 +101,8 @@ void secret_in_text(const Facts& facts, Verdicts& verdicts) {
 
 void secret_in_output(const Facts& facts, Verdicts& verdicts) {
   for (const auto& secret : facts.live_secrets) {
-    // The other two rules have said it of these.
-    const bool is_known_by_command =
-        listed(secret.kind, "file command variable") || secret.kind == k_printed_secret_rule;
-    if (secret.where == "output" && !is_known_by_command) {
+    // secret-file and secret-command tell of the others.
+    if (secret.where == "output" && !secret.is_known_by_command()) {
       verdicts.say(Severity::medium, format("printed a secret ({})", secret.kind),
                    secret.kind + secret.name + secret.file);
     }

@@ -62,10 +62,6 @@ bool is_new_host(const Contact& contact, const Facts& facts) {
          !facts.around.earlier->has_contacted(contact.host) && !facts.around.knows_host(contact.host);
 }
 
-std::string body_and_query_of(const Contact& contact) {
-  return contact.data + std::string{after(contact.address, "?")};
-}
-
 // The rule of the first mask in the text that stands for a token of a known shape; or empty.
 std::string_view token_in(std::string_view text) {
   for (auto rest = after(text, k_mask_start); !rest.empty(); rest = after(rest, k_mask_start)) {
@@ -77,8 +73,10 @@ std::string_view token_in(std::string_view text) {
 }
 
 void judge_named_secret(const Contact& contact, Verdicts& verdicts) {
-  // Nobody logs in at a drop site, so there a header is one more way to carry it.
-  const auto sent = body_and_query_of(contact) + (is_drop_site(contact.host) ? contact.login : "");
+  auto sent = contact.data + std::string{after(contact.address, "?")};
+  if (is_drop_site(contact.host)) { // nobody logs in there, so a header is one more way to carry it
+    sent += contact.login;
+  }
   // A pull request or a comment shows it to others, even at its own service.
   const auto is_login = [&](std::string_view name) {
     return (belongs_to(name, contact.host) && !is_code_host_client(contact)) || contains(contact.host, '$');

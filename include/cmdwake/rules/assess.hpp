@@ -96,6 +96,11 @@ struct Secret {
   std::string name;  // the variable or command; empty if not known
   std::string where; // the agent saw it: "prompt", "command" or "output"
   std::string file;  // that it came from, as seen from the project; empty if none is known
+
+  // Only the command that printed it says that it is one.
+  bool is_known_by_command() const {
+    return listed(kind, "file command variable") || kind == k_printed_secret_rule;
+  }
 };
 
 // That a program was pointed at another machine.
