@@ -51,6 +51,7 @@ string(REPLACE "@STYLE@" "${page_style}" page "${page}")
 string(REPLACE "@SCRIPT@" "${page_script}" page "${page}")
 string(APPEND embedded_text "std::string_view review_page() { return ${page}; }\n")
 
+embed(toast_plugin src/agents/opencode/toast.js)
 embed(derived_schema schema/derived.sql)
 embed(cache_schema schema/cache.sql)
 embed(search_schema schema/search.sql)

@@ -2,6 +2,7 @@
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/shell/parse.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/process.hpp"
 #include "codex/codex.hpp"
@@ -15,6 +16,10 @@
 #include <array>
 
 namespace cmdwake::agents {
+
+std::string Agent::notice_reply(std::string_view notice) const {
+  return JsonWriter{}.add("systemMessage", notice).finish();
+}
 
 bool Agent::is_present() const {
   return !find_program(facts.id).empty();

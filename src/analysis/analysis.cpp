@@ -178,6 +178,7 @@ std::vector<Reading> Analysis::read_page(std::span<const Moment> moments, store:
       throw m_cache.distrust();
     }
     add_context_and_links(reading, context_with_id(*context, cache));
+    m_uninstalls.add_to_findings(reading.assessment, reading.moment, reading.context->repo);
   }
   return page;
 }

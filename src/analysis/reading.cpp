@@ -8,11 +8,11 @@ namespace cmdwake {
 
 void with_fields(Is<packages::Package> auto& p, auto& use) {
   use(p.ecosystem, p.name, p.version, p.pinned, p.requested, p.confirmed, p.missing, p.common, p.local,
-      p.only_run, p.looks_like, p.install_script);
+      p.only_run, p.looks_like, p.listed_in, p.install_script);
 }
 void with_fields(Is<packages::InstallerRun> auto& run, auto& use) {
-  use(run.ecosystem, run.folder, run.lock_use, run.lock_files, run.requirement_files, run.names,
-      run.local_projects, run.has_unknown_names);
+  use(run.ecosystem, run.folder, run.lock_use, run.lock_files, run.manifests, run.removal,
+      run.requirement_files, run.names, run.local_projects, run.has_unknown_names);
 }
 // Without its rule, which is a pointer.
 void with_fields(Is<rules::Finding> auto& finding, auto& use) {

@@ -57,6 +57,13 @@ public:
                 store::Blob{pack(m_notes, m_repos)});
   }
 
+  void run_on(std::span<const Moment> moments, const Deadline& deadline, const TakeAssessment& use) {
+    m_use = use;
+    for (std::size_t i = 0; i < moments.size() && !deadline.passed(); ++i) {
+      take(i, m_tools.store.tables().call(moments[i].id).value_or(Call{}));
+    }
+  }
+
 private:
   // Removes the rows of the noted calls from that place on.
   void forget_from(std::size_t place, const Moment& new_call) {
@@ -83,11 +90,14 @@ private:
     const auto inputs = digest_of(call, context, m_has_sandbox);
     if (place >= m_notes.size() || m_notes[place].inputs != inputs) {
       forget_from(place, moment);
-      const auto scripts =
-          call.kind == ToolKind::shell ? m_tools.store.text_event_of(call).scripts : Strings{};
-      auto [assessment, legacy] = m_tools.assessor.assess(call, surroundings_for(call, context, scripts));
+      const auto kept = call.kind == ToolKind::shell ? m_tools.store.text_event_of(call) : Event{};
+      auto [assessment, legacy] = m_tools.assessor.assess(call, surroundings_for(call, context, kept));
       add_writes(call, assessment, context);
-      add_reading(call, std::move(assessment), context);
+      if (m_use) {
+        m_use(call, std::move(assessment));
+      } else {
+        add_reading(call, std::move(assessment), context);
+      }
       m_notes.push_back({moment, inputs, std::move(legacy)});
     }
     if (!m_session.empty()) { // calls of no known session have nothing to do with each other
@@ -95,14 +105,15 @@ private:
     }
   }
 
-  rules::Surroundings surroundings_for(const Call& call, const Context& context, const Strings& scripts) {
+  rules::Surroundings surroundings_for(const Call& call, const Context& context, const Event& kept) {
     auto around = surroundings_of(call);
     around.project = context.project;
     around.new_prompt_with_secret = m_contexts.new_prompt_with_secret(
         context, m_notes.empty() ? std::nullopt : std::optional{m_notes.back().moment.time});
     around.session_has_sandbox = m_has_sandbox || agents::facts_of(call.agent).sandboxes_by_default;
-    if (!scripts.empty()) {
-      around.scripts = shell::source_of_kept(scripts);
+    around.lookalikes = kept.lookalikes;
+    if (!kept.scripts.empty()) {
+      around.scripts = shell::source_of_kept(kept.scripts);
       around.writer_of = [this, &call, &context](const std::string& path) {
         const auto root = m_tools.trees.root_of_write(path, call);
         const auto since = m_notes.empty() ? call.time : m_notes.front().moment.time;
@@ -193,12 +204,18 @@ private:
   Strings m_repos;                               // in which it has made calls or written files
   std::map<std::string, Time> m_first_new_calls; // by repository
   std::int64_t m_last_context = 0;
+  TakeAssessment m_use; // in place of the cache
 };
 
 } // namespace
 
 void read_session(const std::string& session, bool afresh, const ReadingTools& tools) {
   SessionReader{session, tools}.run(afresh);
+}
+
+void read_calls(const std::string& session, std::span<const Moment> moments, const ReadingTools& tools,
+                const Deadline& deadline, const TakeAssessment& use) {
+  SessionReader{session, tools}.run_on(moments, deadline, use);
 }
 
 } // namespace cmdwake::analysis

@@ -74,10 +74,11 @@ std::optional<bool> WorkTrees::was_tracked(const std::string& path, const Call& 
     return std::nullopt;
   }
   if (!m_first_tracked.contains(path)) {
-    if (++m_questions_to_git[call.id] > k_max_questions) {
+    if (++m_questions_to_git[call.id] > k_max_questions || m_for_git.passed()) {
       return std::nullopt;
     }
-    m_first_tracked[path] = git::Repository{call.repo}.first_tracked(path.substr(call.repo.size() + 1));
+    m_first_tracked[path] = git::Repository{call.repo}.first_tracked(
+        path_from_root(call.repo, path), std::min<Duration>(10s, m_for_git.left()));
   }
   const auto first = m_first_tracked[path];
   if (!first) {

@@ -1,6 +1,7 @@
-#include "cmdwake/setup/doctor.hpp"
+#include "cmdwake/cli/doctor.hpp"
 
-#include "cmdwake/cli/workspace.hpp"
+#include "cmdwake/agents/agent.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json_writer.hpp"
 
 namespace cmdwake::cli {
@@ -23,20 +24,12 @@ StatusName name_of_status(setup::Check::Status status) {
   return {"broken", "BROKEN", render::Style::red};
 }
 
-void print_checks(const std::vector<setup::CheckGroup>& groups, render::Terminal& out) {
-  for (const auto& group : groups) {
-    if (&group != &groups.front()) {
-      out.line();
-    }
-    out.line(out.styled(render::Style::bold, group.title));
-    for (const auto& check : group.checks) {
-      const auto name = name_of_status(check.status);
-      out.paragraph("  " + out.styled(name.style, render::padded(std::string{name.mark}, 8)),
-                    render::one_line(check.text));
-      if (!check.remedy.empty()) {
-        out.paragraph("          → ", render::one_line(check.remedy), render::Style::faint);
-      }
-    }
+void print_check(const setup::Check& check, render::Terminal& out) {
+  const auto name = name_of_status(check.status);
+  out.paragraph("  " + out.styled(name.style, render::padded(std::string{name.mark}, 8)),
+                render::one_line(check.text));
+  if (!check.remedy.empty()) {
+    out.paragraph("          → ", render::one_line(check.remedy), render::Style::faint);
   }
 }
 
@@ -63,7 +56,16 @@ Strings checks_as_json(const std::vector<setup::CheckGroup>& groups) {
 }
 
 int run_doctor(const Arguments& arguments) {
+  if (arguments.has("--yes") && !arguments.has("--fix")) {
+    throw Error{"cannot use --yes", "only --fix asks a question", "add --fix, or leave it out"};
+  }
+  if (arguments.has("--fix") && arguments.text("--format").starts_with("json")) {
+    throw Error{"cannot use --fix", "it shows a difference and asks, which is no JSON", "leave --format out"};
+  }
   Workspace workspace{arguments};
+  if (arguments.has("--fix")) {
+    return fix_settings(arguments, workspace);
+  }
   auto& out = workspace.out;
   const auto groups = setup::examine(workspace.store_file, workspace.config);
   if (arguments.text("--format") == "json") {
@@ -79,14 +81,39 @@ int run_doctor(const Arguments& arguments) {
 
 } // namespace
 
+void print_checks(const std::vector<setup::CheckGroup>& groups, render::Terminal& out) {
+  Strings absent;
+  for (const auto& group : groups) {
+    if (group.agent_is_absent) {
+      add_unique(absent, agents::facts_of(group.agent).title);
+      continue;
+    }
+    if (&group != &groups.front()) {
+      out.line();
+    }
+    out.line(out.styled(render::Style::bold, group.title));
+    for (const auto& check : group.checks) {
+      print_check(check, out);
+    }
+  }
+  if (!absent.empty()) {
+    out.line();
+    out.paragraph("", format("Not found on this machine: {}.", join(absent, ", ")), render::Style::faint);
+  }
+}
+
 Command doctor_command() {
   return {"doctor",
           "Check that the agents are recorded, and how far they could reach",
           "It reads the settings that an agent started in this folder would use, compares the agents' newest "
           "sessions with "
           "the store, and gives a remedy for each problem. It exits 1 only when recording is broken.",
-          {{"--format", "NAME", "What to print", "table json jsonl"}},
-          {"cmdwake doctor", "cmdwake doctor --format json"},
+          {{"--fix", "",
+            "Show the changes to your own settings that switch the sandbox on, close credentials and ask "
+            "before installs; then ask, and make them"},
+           {"--yes", "", "With --fix, do not ask"},
+           {"--format", "NAME", "What to print", "table json jsonl"}},
+          {"cmdwake doctor", "cmdwake doctor --fix", "cmdwake doctor --format json"},
           run_doctor};
 }
 

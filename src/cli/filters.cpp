@@ -189,6 +189,10 @@ std::string filters_given(const Arguments& arguments) {
   return join(words, " ");
 }
 
+std::string store_option_of(const Arguments& arguments) {
+  return arguments.has("--db") ? " --db " + shell::quote(arguments.text("--db")) : "";
+}
+
 std::string options_for_hint(const Arguments& arguments, std::string_view except) {
   Strings words;
   auto names = split(k_filters, ' ');

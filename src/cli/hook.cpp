@@ -1,7 +1,9 @@
 #include "cmdwake/cli/hook.hpp"
 
 #include "cmdwake/cli/command.hpp"
+#include "cmdwake/cli/guard.hpp"
 #include "cmdwake/cli/messages.hpp"
+#include "cmdwake/cli/notifier.hpp"
 #include "cmdwake/record/live.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/report/summary.hpp"
@@ -12,6 +14,11 @@
 
 namespace cmdwake::cli {
 namespace {
+
+// For catching up with the agent's log and for the notice together, and the least that is kept for the
+// notice.
+constexpr Duration k_time_at_end_of_turn = 500ms;
+constexpr Duration k_time_for_notice = 200ms;
 
 void for_each_piece(bool tee, const std::function<void(std::string_view)>& use) {
   std::array<char, 65536>
@@ -29,8 +36,10 @@ void for_each_piece(bool tee, const std::function<void(std::string_view)>& use) 
 // Shows a stream's commands on a terminal as they end.
 class Echo {
 public:
+  bool is_shown() const { return m_err.is_terminal(); }
+
   void operator()(const Event& event) {
-    if (!traits_of(event.route).from_stream || !m_err.is_terminal()) {
+    if (!traits_of(event.route).from_stream || !is_shown()) {
       return;
     }
     if (event.kind == EventKind::call_started && event.tool_kind == ToolKind::shell) {
@@ -85,9 +94,16 @@ int run_hook(const Arguments& arguments) {
     }
   };
   Echo echo;
+  std::optional<Notifier> notifier;
   record::LiveRecording::Options options{.agent = arguments.text("--agent"),
                                          .repo = arguments.text("--repo"),
-                                         .on_event = std::ref(echo),
+                                         .on_event =
+                                             [&](const Event& event) {
+                                               echo(event);
+                                               if (notifier) {
+                                                 notifier->hear(event);
+                                               }
+                                             },
                                          .on_problem = report};
   std::optional<record::LiveRecording> recording;
   attempt([&] {
@@ -98,6 +114,9 @@ int run_hook(const Arguments& arguments) {
   });
   attempt([&] { options.store = store_path(expand_home(arguments.text("--db"))); });
   if (!options.store.empty()) {
+    if (arguments.has("--notify") || echo.is_shown()) {
+      notifier.emplace(config, options.store, arguments.has("--notify"));
+    }
     attempt([&] { recording.emplace(options, config); });
     if (!recording && !options.repo.empty()) { // try once more without --repo
       options.repo.clear();
@@ -116,8 +135,14 @@ int run_hook(const Arguments& arguments) {
       recording->feed(bytes);
     }
   });
-  const bool recorded = recording && recording->finish();
-  if (guard && guard->gave_verdict()) { // the agent reads a verdict only from a hook that succeeded
+  const Deadline end_of_turn{k_time_at_end_of_turn};
+  const bool recorded = recording && recording->finish(notifier ? k_time_at_end_of_turn - k_time_for_notice
+                                                                : k_time_at_end_of_turn);
+  if (notifier && recording && recording->store_works()) {
+    notifier->finish(Deadline{std::max(end_of_turn.left(), k_time_for_notice)});
+  }
+  const bool replied = (guard && guard->gave_verdict()) || (notifier && notifier->gave_reply());
+  if (replied) { // the agent reads a reply only from a hook that succeeded
     return 0;
   }
   return recorded && !failed ? 0 : 1;
@@ -138,7 +163,8 @@ Command hook_command() {
   return {
       "hook",
       "Record a hook's payload, or an agent's JSON stream, from stdin",
-      "`cmdwake install` sets the agents up to call this. It prints nothing unless something is wrong, "
+      "`cmdwake install` sets the agents up to call this. It prints nothing unless something is wrong or has "
+      "been found, "
       "and never exits 2, which would block the agent. "
       "Secrets are masked before anything is written; what --tee passes on is not masked.",
       {{"--agent", "NAME", "Whose payloads these are, if not told by content",
@@ -147,6 +173,9 @@ Command hook_command() {
        {"--tee", "", "Pass the input on to stdout, byte for byte"},
        {"--guard", "",
         "Have the user asked before a call that breaks one of guard_rules; by default, a look-alike install"},
+       {"--notify", "", "Tell the user of a turn's high findings when it ends; in a pipe, on stderr"},
+       {"--no-guard", "", "Does nothing here; it tells a later `install` to leave the guard off"},
+       {"--no-notify", "", "The same for the notices"},
        {"--mirror", "PATH", "Also send each event to this file, to syslog, or to syslog:SOCKET"}},
       {a_stream_command() + " 'fix the tests' | cmdwake hook",
        a_stream_command() + " 'fix the tests' | cmdwake hook --tee | jq ."},

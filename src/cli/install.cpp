@@ -44,15 +44,38 @@ std::string mirror_of(const std::string& given) {
   return mirror_destination(resolve_path(current_folder(), given));
 }
 
+// What is given, or else what was chosen before, or else on.
+bool is_chosen(const std::string& name, const Arguments& arguments, std::optional<bool> earlier) {
+  const bool on = arguments.has("--" + name);
+  const bool off = arguments.has("--no-" + name);
+  if (on && off) {
+    throw Error{format("cannot use --{}", name), format("--no-{} asks for the opposite", name),
+                "give one of the two"};
+  }
+  if (on || off) {
+    return on;
+  }
+  return earlier.value_or(true);
+}
+
 // Those given, on top of the ones that are installed already.
 HookOptions options_of(const Arguments& arguments, HookOptions options = {}) {
-  options.guard = options.guard || arguments.has("--guard");
+  options.guard = is_chosen("guard", arguments, options.guard);
+  options.notify = is_chosen("notify", arguments, options.notify);
   if (arguments.has("--mirror")) {
     options.mirror = mirror_of(arguments.text("--mirror"));
     if (is_unusable_mirror(options.mirror)) {
       throw Error{"cannot mirror to syslog", std::string{k_no_system_log},
                   std::string{k_instead_of_system_log}};
     }
+  }
+  return options;
+}
+
+HookOptions options_for(const Agent& agent, const Arguments& arguments, const HookOptions& installed = {}) {
+  auto options = options_of(arguments, installed);
+  if (agent.facts.notices == agents::NoticeForm::none) {
+    options.notify.reset();
   }
   return options;
 }
@@ -76,15 +99,15 @@ std::string hook_line(const Arguments& arguments, const Agent& agent, const Hook
   // The agent's environment may not be this one. Settings for many users must leave each their own store.
   const auto store = store_path(arguments.text("--db"));
   const bool is_for_many = is_shared || arguments.has("--print");
-  const bool is_usual_store = store == real_path(home_folder() + "/.local/share/cmdwake/audit.db");
-  if (arguments.has("--db") || (!is_for_many && !is_usual_store)) {
+  if (arguments.has("--db") || (!is_for_many && store != usual_store_path())) {
     words.insert(words.end(), {"--db", spelled(store)});
   }
   if (!options.mirror.empty()) {
     words.insert(words.end(), {"--mirror", spelled(options.mirror)});
   }
-  if (options.guard) {
-    words.emplace_back("--guard");
+  words.emplace_back(options.guard == true ? "--guard" : "--no-guard");
+  if (options.notify) {
+    words.emplace_back(*options.notify ? "--notify" : "--no-notify");
   }
   std::ranges::transform(words, words.begin(), shell::quote);
   return join(words, " ");
@@ -149,7 +172,7 @@ int print_snippet(const Arguments& arguments, render::Terminal& out) {
     note(
         format("This is for {}; `cmdwake install AGENT --print` gives another agent's.", agent->facts.title));
   }
-  out.write(agent->setup.managed_snippet(hook_line(arguments, *agent, options_of(arguments))));
+  out.write(agent->setup.managed_snippet(hook_line(arguments, *agent, options_for(*agent, arguments))));
   out.flush();
   note(format("Merge it into {}. The program must be at that path on every machine.",
               agent->setup.files.managed));
@@ -162,7 +185,7 @@ int print_snippet(const Arguments& arguments, render::Terminal& out) {
 void install_for(const Arguments& arguments, const Agent& agent, render::Terminal& out) {
   const auto& setup = agent.setup;
   const auto scope = scope_of(arguments);
-  const auto options = options_of(arguments, HookOptions::of(setup.installed_command(scope)));
+  const auto options = options_for(agent, arguments, HookOptions::of(setup.installed_command(scope)));
   const auto edit = setup.install(scope, hook_line(arguments, agent, options));
   const auto title = agent.facts.title;
   const auto what = format("{} in {}{}", edit.installs, abbreviate_home(edit.old.path), options.described());
@@ -283,15 +306,19 @@ Command install_command() {
       "Add cmdwake's hooks to the agents' settings",
       "With no AGENT, that is the first two in the list below, and the others if they are on this machine. "
       "Everything else in the file stays, a backup is kept beside it, and a file that does not parse is "
-      "left alone. An earlier --guard or --mirror stays; uninstall first to drop it.",
+      "left alone. The guard and the notices are on unless you switch them off. An earlier choice stays; to "
+      "drop a mirror, uninstall first.",
       {agent_operand(),
        {"--project", "", "Use this project's settings rather than your own"},
-       {"--guard", "",
-        "Have the user asked before a call that breaks one of guard_rules; by default, a look-alike install"},
+       {"--no-guard", "",
+        "Do not hold up an install of a look-alike, or a call that breaks one of guard_rules"},
+       {"--no-notify", "", "Do not tell of a turn's high findings when it ends"},
+       {"--guard", "", "Switch the guard on again"},
+       {"--notify", "", "Switch the notices on again"},
        {"--mirror", "[PATH]", "Also send each event to syslog, or to this file, or to syslog:SOCKET"},
        {"--dry-run", "", "Print what the file would hold, and change nothing"},
        {"--print", "", "Print only the hooks, for an administrator's managed settings"}},
-      {"cmdwake install", format("cmdwake install {} --guard", agents::all().front()->facts.id),
+      {"cmdwake install", format("cmdwake install {} --no-guard", agents::all().front()->facts.id),
        format("cmdwake install {} --print", agents::all()[1]->facts.id)},
       install};
 }

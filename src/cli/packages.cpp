@@ -8,6 +8,7 @@
 #include "cmdwake/render/markdown_views.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/report/installs.hpp"
+#include "cmdwake/shell/parse.hpp"
 #include "cmdwake/util/format.hpp"
 
 #include <unordered_map>
@@ -107,6 +108,11 @@ public:
       row.match = advisories->match(package);
       auto& matches = row.match == Match::hit ? hits : possibles;
       matches.insert(format("{} {}", package.name, package.version));
+      if (row.match == Match::hit || hits.empty()) {
+        last_match = {installed.install->occurrence.call,
+                      package.version.empty() ? package.name
+                                              : format("{}@{}", package.name, package.version)};
+      }
       if (const auto place = advisories->loose_place_of(package);
           row.match == Match::possible && !place.empty()) {
         loose_names.insert(format("{} ({})", package.name, place));
@@ -157,6 +163,7 @@ public:
   std::set<std::string> possibles;
   std::set<std::string> loose_names; // each with its place in a list
   Strings calls_without_version;
+  std::pair<Seq, std::string> last_match; // a call, and a package as `show` takes it
 
 private:
   void add(PackageRow row) {
@@ -292,6 +299,10 @@ int run_packages(const Arguments& arguments) {
   }
   if (search.advisories()) {
     note_verdict(listing, *search.advisories());
+  }
+  if (const auto& [call, package] = listing.last_match; call != 0) {
+    note(format("For what to do about a row, run as for the last: cmdwake show {} --package {}{}", call,
+                shell::quote(package), store_option_of(arguments)));
   }
   if (!listing.found_any && (!search.advisories() || coverage.installs == 0)) {
     explain_empty("packages", arguments, question, timeline);

@@ -69,10 +69,6 @@ public:
 private:
   std::string repo() { return repo_of(m_arguments, m_store); }
 
-  std::string store_option() const {
-    return m_arguments.has("--db") ? " --db " + shell::quote(m_arguments.text("--db")) : "";
-  }
-
   void refuse_session_or_path(const std::string& text) {
     const bool is_session = timeline::is_session(text, m_store);
     if (!is_session && !path_exists(text)) {
@@ -82,11 +78,13 @@ private:
       return;
     }
     if (is_session) {
-      throw Error{"cannot show " + text, "it is a session",
-                  format("`cmdwake query --session {}{}` lists its calls", text, store_option())};
+      throw Error{
+          "cannot show " + text, "it is a session",
+          format("`cmdwake query --session {}{}` lists its calls", text, store_option_of(m_arguments))};
     }
     throw Error{"cannot show " + text, "it is a path, without a line's number",
-                format("`cmdwake query --file {}{}` lists its calls", shell::quote(text), store_option())};
+                format("`cmdwake query --file {}{}` lists its calls", shell::quote(text),
+                       store_option_of(m_arguments))};
   }
 
   void show_last() {
@@ -160,6 +158,7 @@ private:
     details.scripts = m_store.text_event_of(call).scripts;
     details.overlapping = m_store.tables().calls_overlapping(call);
     details.entry = m_timeline.entry_for(std::move(call));
+    details.aftermath = report::aftermath_of(details.entry, m_arguments.all("--package"), m_timeline);
     if (!details.entry.commit.empty()) {
       details.commit = m_timeline.commit_named({details.entry.place, details.entry.commit});
     }
@@ -199,7 +198,8 @@ private:
     if (m_format == OutputFormat::table) {
       const bool is_here = line.repo == timeline::resolve_repo(".", m_store);
       render::print_line(m_workspace.out, line,
-                         store_option() + (is_here ? "" : " --repo " + shell::quote(line.repo)));
+                         store_option_of(m_arguments) +
+                             (is_here ? "" : " --repo " + shell::quote(line.repo)));
     } else if (m_format == OutputFormat::markdown) {
       render::print_markdown(m_workspace.out, line);
     } else {
@@ -305,6 +305,12 @@ int run_show(const Arguments& arguments) {
   if (arguments.has("--raw") && arguments.has("--format")) {
     throw Error{"cannot use --raw", "--format asks for another form", "give one of the two"};
   }
+  const auto what = arguments.text("WHAT");
+  const bool is_for_people = !arguments.has("--raw") && !listed(arguments.text("--format"), "json jsonl csv");
+  if (arguments.has("--package") && !(is_for_people && (whole_integer(what) || what == "last"))) {
+    throw Error{"cannot use --package", "it adds to one call's table or Markdown",
+                "give a call's id, and no other format"};
+  }
   Show{arguments}.run();
   return 0;
 }
@@ -312,18 +318,21 @@ int run_show(const Arguments& arguments) {
 } // namespace
 
 Command show_command() {
-  return {"show",
-          "Show one call in full, a commit with the calls that led to it, or the call that wrote a line",
-          "A line is followed through renames, moves and reformatting, and need not be committed. Of a "
-          "commit's calls, those that wrote its files come first.",
-          {{"WHAT", "ID|last|REV|FILE:LINE", "A call's id, the newest call, a commit, or a line of a file"},
-           {"--commit", "[REV]", "Take it as a commit, even if it is also a call's id"},
-           {"--repo", "DIR", "The commit's repository; by default this one"},
-           {"--raw", "", "Print only the call's command, to copy or to run again"},
-           {"--format", "NAME", "What to print", "table json jsonl csv markdown"},
-           no_pager_option()},
-          {"cmdwake show 7", "cmdwake show last --raw", "cmdwake show HEAD", "cmdwake show mailer.py:1"},
-          run_show};
+  return {
+      "show",
+      "Show one call in full, a commit with the calls that led to it, or the call that wrote a line",
+      "A line is followed through renames, moves and reformatting, and need not be committed. Of a "
+      "commit's calls, those that wrote its files come first.",
+      {{"WHAT", "ID|last|REV|FILE:LINE", "A call's id, the newest call, a commit, or a line of a file"},
+       {"--commit", "[REV]", "Take it as a commit, even if it is also a call's id"},
+       {"--repo", "DIR", "The commit's repository; by default this one"},
+       {"--package", "NAME",
+        "Say what to do about this package of the call, as for a look-alike; may end in @VERSION", "", true},
+       {"--raw", "", "Print only the call's command, to copy or to run again"},
+       {"--format", "NAME", "What to print", "table json jsonl csv markdown"},
+       no_pager_option()},
+      {"cmdwake show 7", "cmdwake show last --raw", "cmdwake show HEAD", "cmdwake show mailer.py:1"},
+      run_show};
 }
 
 } // namespace cmdwake::cli

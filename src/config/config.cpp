@@ -217,6 +217,10 @@ Strings own_rule_ids() {
   return ids;
 }
 
+std::string usual_store_path() {
+  return real_path(home_folder() + "/.local/share/cmdwake/audit.db");
+}
+
 std::string store_path(const std::string& given) {
   const auto named = given.empty() ? environment("CMDWAKE_DB") : given;
   return real_path(named.empty() ? folder_from("XDG_DATA_HOME", ".local/share") + "/cmdwake/audit.db"

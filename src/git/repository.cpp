@@ -302,8 +302,8 @@ std::optional<Strings> Repository::ignored_folders(Duration timeout) const {
   return folders;
 }
 
-std::optional<Time> Repository::first_tracked(const std::string& path) const {
-  const auto answer = run_git(m_root, {"log", "--all", "--format=%at", "--", path}, {}, {}, 10s);
+std::optional<Time> Repository::first_tracked(const std::string& path, Duration timeout) const {
+  const auto answer = run_git(m_root, {"log", "--all", "--format=%at", "--", path}, {}, {}, timeout);
   if (!answer.succeeded) {
     return std::nullopt;
   }

@@ -208,7 +208,7 @@ void merge_effects(const Events& events, Call& call) {
   });
   call.changes = best_seen.event.changes;
   const auto& most_text = highest(events, [](const Event& event) {
-    return std::pair{event.scripts.size(), event.lines.size()};
+    return std::tuple{event.scripts.size(), event.lookalikes.size(), event.lines.size()};
   });
   if (most_text.event.has_written_text()) {
     call.text_event = most_text.seq;

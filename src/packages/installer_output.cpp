@@ -304,6 +304,12 @@ bool is_installers_report(std::string_view printed) {
                              [&](const Report& report) { return read_report(report, line, scratch); });
 }
 
+bool found_nothing_to_remove(std::string_view output, const Package& package) {
+  return std::ranges::any_of(split(output, '\n'), [&](std::string_view line) {
+    return normalise_for_pypi(between(line, "Skipping ", " as it is not installed")) == package.name;
+  });
+}
+
 void read_installer_output(std::string_view output, Installs& installs) {
   // bunx, and npx on a terminal, say that they fetch without saying what.
   if (contains_any(output, {"Resolved, downloaded and extracted", "Need to install the following package"})) {

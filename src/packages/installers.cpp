@@ -20,7 +20,8 @@ constexpr Manager k_pip{
         "--uploaded-prior-to --use-deprecated --use-feature --wheel-dir",
     .indexes = "-i --index-url --extra-index-url -f --find-links",
     .requirements = "-r --requirement",
-    .extras = "-e --editable"};
+    .extras = "-e --editable",
+    .removals = {"pip uninstall -y {}"}};
 
 constexpr std::string_view k_uv_values =
     "-C -P -b -c -f -i -p -r --allow-insecure-host --bounds --branch --build-constraints --cache-dir --color "
@@ -43,39 +44,47 @@ constexpr Manager k_uv{.ecosystem = "pypi",
                        .valued = k_uv_values,
                        .indexes = k_uv_indexes,
                        .lock_files = "uv.lock",
+                       .manifests = "pyproject.toml",
                        .folder = "--directory --project",
                        .outside = "--no-project --no-sync --script",
                        .frozen = "--frozen --locked",
                        .requirements = "-r --requirement --requirements --with-requirements",
                        .extras = "-w --with --with-executables-from",
-                       .providers = "--from"};
+                       .providers = "--from",
+                       .removals = {"uv remove {}", "uv tool uninstall {}", "uv cache clean {}"}};
 
 constexpr Manager k_uv_pip{.ecosystem = "pypi",
                            .valued = k_uv_values,
                            .indexes = k_uv_indexes,
                            .folder = "--directory",
                            .requirements = "-r --requirement --requirements",
-                           .extras = "-e --editable"};
+                           .extras = "-e --editable",
+                           .removals = {"uv pip uninstall {}"}};
 
 constexpr Manager k_poetry{.ecosystem = "pypi",
                            .valued = "-C -E -G -P --directory --extras --group --markers --only --optional "
                                      "--platform --project --python --source --with --without",
                            .lock_files = "poetry.lock",
-                           .folder = "-C --directory -P --project"};
+                           .manifests = "pyproject.toml",
+                           .folder = "-C --directory -P --project",
+                           .removals = {"poetry remove {}", "poetry self remove {}"}};
 
 constexpr Manager k_pdm{.ecosystem = "pypi",
                         .valued = "-C -G -L -c -e -k -p --config --config-setting --editable --group "
                                   "--lockfile --override --project --skip --venv --with --without",
                         .lock_files = "pdm.lock",
+                        .manifests = "pyproject.toml",
                         .folder = "-p --project",
                         .outside = "-g --global",
                         .frozen = "--frozen-lockfile",
-                        .extras = "-e --editable"};
+                        .extras = "-e --editable",
+                        .removals = {"pdm remove {}", "pdm remove -g {}"}};
 
 constexpr Manager k_rye{.ecosystem = "pypi",
                         .valued = "--git --url --path --tag --rev --branch --features --optional --pin "
                                   "--pyproject",
-                        .indexes = "--git --url"};
+                        .indexes = "--git --url",
+                        .removals = {"rye remove {}"}};
 
 constexpr Manager k_pipx{
     .ecosystem = "pypi",
@@ -83,7 +92,8 @@ constexpr Manager k_pipx{
     .indexes = "-i --index-url",
     .requirements = "-r --requirement",
     .extras = "--with --preinstall",
-    .providers = "--spec"};
+    .providers = "--spec",
+    .removals = {"pipx uninstall {}"}};
 
 constexpr Manager k_pipenv{
     .ecosystem = "pypi",
@@ -91,9 +101,11 @@ constexpr Manager k_pipenv{
         "-e -i -r --categories --editable --extra-pip-args --index --pypi-mirror --python --requirements",
     .indexes = "-i --index --pypi-mirror",
     .lock_files = "Pipfile.lock",
+    .manifests = "Pipfile",
     .frozen = "--deploy --ignore-pipfile",
     .requirements = "-r --requirements",
-    .extras = "-e --editable"};
+    .extras = "-e --editable",
+    .removals = {"pipenv uninstall {}"}};
 
 constexpr Manager k_npm{
     .ecosystem = "npm",
@@ -110,9 +122,12 @@ constexpr Manager k_npm{
         "--user-agent --userconfig --workspace",
     .indexes = "--registry --reg",
     .lock_files = "npm-shrinkwrap.json package-lock.json",
+    .manifests = "package.json",
     .folder = "-C --prefix",
     .outside = "-g --global --no-save --no-package-lock",
-    .providers = "-p --package"};
+    .providers = "-p --package",
+    .removals = {"npm uninstall --ignore-scripts {}", "npm uninstall -g --ignore-scripts {}",
+                 "rm -rf ~/.npm/_npx"}};
 
 constexpr Manager k_pnpm{
     .ecosystem = "npm",
@@ -124,10 +139,13 @@ constexpr Manager k_pnpm{
         "--save-catalog-name --store-dir --test-pattern --virtual-store-dir --workspace-concurrency",
     .indexes = "--registry",
     .lock_files = "pnpm-lock.yaml",
+    .manifests = "package.json pnpm-workspace.yaml",
     .folder = "-C --dir --prefix",
     .outside = "-g --global --no-lockfile",
     .frozen = "--frozen-lockfile",
-    .providers = "--package"};
+    .providers = "--package",
+    .removals = {"pnpm remove --config.ignore-scripts=true {}",
+                 "pnpm remove -g --config.ignore-scripts=true {}"}};
 
 constexpr Manager k_yarn{
     .ecosystem = "npm",
@@ -137,10 +155,13 @@ constexpr Manager k_yarn{
         "--proxy --registry --use-yarnrc",
     .indexes = "--registry",
     .lock_files = "yarn.lock",
+    .manifests = "package.json",
     .folder = "--cwd",
     .outside = "--no-lockfile",
     .frozen = "--frozen-lockfile --immutable --pure-lockfile",
-    .providers = "-p --package"};
+    .providers = "-p --package",
+    .removals = {"npm_config_ignore_scripts=true YARN_ENABLE_SCRIPTS=false yarn remove {}",
+                 "yarn global remove --ignore-scripts {}"}};
 
 constexpr Manager k_bun{
     .ecosystem = "npm",
@@ -148,10 +169,12 @@ constexpr Manager k_bun{
               "--linker --minimum-release-age --network-concurrency --omit --os --package --registry",
     .indexes = "--registry",
     .lock_files = "bun.lock bun.lockb",
+    .manifests = "package.json",
     .folder = "--cwd",
     .outside = "-g --global --no-save",
     .frozen = "--frozen-lockfile",
-    .providers = "-p --package"};
+    .providers = "-p --package",
+    .removals = {"bun remove --ignore-scripts {}", "bun remove -g --ignore-scripts {}"}};
 
 constexpr Manager k_cargo{
     .ecosystem = "cargo",
@@ -162,26 +185,30 @@ constexpr Manager k_cargo{
     .indexes = "--git --index",
     .lock_files = "Cargo.lock",
     .folder = "-C --manifest-path",
-    .frozen = "--frozen --locked"};
+    .frozen = "--frozen --locked",
+    .removals = {"cargo remove {}", "cargo uninstall {}"}};
 
 constexpr Manager k_go{.ecosystem = "go",
                        .valued =
                            "-C -asmflags -buildmode -compiler -exec -gccgoflags -gcflags -installsuffix "
                            "-ldflags -mod -modfile -o -overlay -p -pgo -pkgdir -tags -toolexec",
                        .lock_files = "go.mod",
-                       .folder = "-C"};
+                       .folder = "-C",
+                       .removals = {"go get {}@none"}};
 
 constexpr Manager k_gem{.ecosystem = "gem",
                         .valued =
                             "-P -g -i -n -s -v --bindir --build-root --config-file --file --install-dir "
                             "--platform --source --trust-policy --version --without",
-                        .indexes = "-s --source"};
+                        .indexes = "-s --source",
+                        .removals = {"gem uninstall {}"}};
 
 constexpr Manager k_bundler{.ecosystem = "gem",
                             .valued =
                                 "-g -j -p -r -s -v --branch --gemfile --git --github --glob --group --jobs "
                                 "--path --ref --require --retry --source --version --with --without",
-                            .indexes = "-s --source --git"};
+                            .indexes = "-s --source --git",
+                            .removals = {"bundle remove {}"}};
 
 constexpr Manager k_apt{.ecosystem = "apt",
                         .valued = "-a -c -o -t --config-file --default-release --host-architecture --option "
@@ -200,6 +227,16 @@ using enum LockUse;
 constexpr auto k_installers = std::to_array<Installer>({
     {"pip", "", "install download wheel", &k_pip, Takes::packages, none, "pip install --retries 2 demo",
      "pip show demo"},
+
+    {"pip", "", "uninstall", &k_pip, Takes::removals, none, "pip uninstall -y demo", "pip list"},
+    {"uv", "pip", "uninstall", &k_uv_pip, Takes::removals, none, "uv pip uninstall demo", "uv pip show demo"},
+    {"uv", "tool", "uninstall", &k_uv, Takes::removals, none, "uv tool uninstall demo", "uv tool list"},
+    {"uv poetry pdm rye", "", "remove", &k_uv, Takes::removals, none, "uv remove --group dev demo",
+     "uv tree"},
+    {"pipx pipenv", "", "uninstall", &k_pipx, Takes::removals, none, "pipx uninstall demo", "pipx list"},
+    {"npm pnpm yarn bun", "", "uninstall remove rm un r", &k_npm, Takes::removals, none, "npm rm -g demo",
+     "npm rm --dry-run demo"},
+    {"cargo", "", "remove rm uninstall", &k_cargo, Takes::removals, none, "cargo remove demo", "cargo clean"},
 
     {"uv", "pip", "install", &k_uv_pip, Takes::packages, none, "uv pip install --no-binary :all: demo",
      "uv pip list", k_uv_pip_values},

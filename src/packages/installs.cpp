@@ -84,12 +84,20 @@ public:
     if (fetches_nothing()) {
       return {};
     }
+    if (m_installer.takes == Takes::removals) {
+      add_removals();
+      return {};
+    }
     add_indexes();
     add_option_packages();
     add_operands();
     read_version_option();
     m_run.folder = folder_from_options(cwd);
     m_run.lock_use = lock_use();
+    m_run.removal = removal();
+    if (reads_manifest()) {
+      m_run.manifests = m_manager.manifests;
+    }
     const bool has_own_work = !runs_its_operand(m_installer.takes) || m_run.lock_use == LockUse::syncs_first;
     if (has_own_work || m_names_something || !m_run.requirement_files.empty()) {
       add_run();
@@ -249,6 +257,31 @@ private:
       return LockUse::obeys;
     }
     return usual;
+  }
+
+  // npm's --no-save and the like leave the lock file alone, but still install what the project asks for.
+  bool reads_manifest() const {
+    const bool works_on_project =
+        m_installer.lock_use != LockUse::none && m_installer.lock_use != LockUse::looks_up;
+    return works_on_project && !has("--no-project --no-sync --script") && !is_global();
+  }
+
+  bool is_global() const { return listed("-g", m_manager.outside) && has("-g --global"); }
+
+  std::string_view removal() const {
+    if (m_installer.takes == Takes::a_program || m_installer.takes == Takes::initialiser) {
+      return m_manager.removals.cached;
+    }
+    const bool is_for_no_project = !m_manager.lock_files.empty() && m_installer.lock_use == LockUse::none;
+    return is_for_no_project || is_global() ? m_manager.removals.global : m_manager.removals.usual;
+  }
+
+  void add_removals() {
+    Installs named;
+    for (const auto* operand : m_options.operands()) {
+      add_spec(m_manager.ecosystem, operand->text, named);
+    }
+    append(m_installs.removed, std::move(named.packages));
   }
 
   void add_run() {

@@ -4,6 +4,7 @@
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json.hpp"
+#include "cmdwake/util/path.hpp"
 
 #include <algorithm>
 
@@ -138,6 +139,12 @@ private:
     InstalledPackage row{.install = &install, .package = package};
     row.evidence =
         package.confirmed || !package.requested ? PackageEvidence::output : PackageEvidence::command;
+    if (!package.listed_in.empty() && !package.confirmed) {
+      row.evidence = PackageEvidence::lockfile;
+      row.lock.path = is_within(package.listed_in, install.repo)
+                          ? path_from_root(install.repo, package.listed_in)
+                          : package.listed_in;
+    }
     row.in_passing = package.is_likely_own_tool();
     std::vector<InstalledPackage> rows;
     for (const auto& share : shares) {

@@ -42,17 +42,6 @@ void refuse_too_many_values(std::string_view text) {
   }
 }
 
-JsonDocument parse_toml_lock(std::string_view text) {
-  refuse_too_many_values(text);
-  refuse_long_dotted_keys(text);
-  try {
-    return parse_toml(text, "");
-  } catch (const Error& error) {
-    const auto line = leading_integer(after(error.what(), "line ")).value_or(0);
-    throw Malformed{format("line {} does not parse", line), static_cast<std::size_t>(line)};
-  }
-}
-
 // uv.lock, poetry.lock, pdm.lock and Cargo.lock all have a [[package]] for each, and pylock.toml a
 // [[packages]].
 LockFile read_toml_lock(std::string_view name, std::string_view text) {
@@ -110,16 +99,20 @@ constexpr auto k_lock_formats = std::to_array<LockFormat>({
     {"bun.lock", read_bun_lock},
     {"Pipfile.lock", read_pipenv_lock},
     {"go.mod", read_go_mod},
+    {"package.json", read_package_json},
+    {"pnpm-workspace.yaml", read_pnpm_workspace},
+    {"pyproject.toml", read_pyproject},
+    {"Pipfile", read_pipfile},
 });
 
 LockFile read_by_name(std::string_view name, std::string_view text) {
-  if (listed(name, "uv.lock poetry.lock pdm.lock Cargo.lock") || name.ends_with(".toml")) {
-    return read_toml_lock(name, text);
-  }
   for (const auto& known : k_lock_formats) {
     if (listed(name, known.names)) {
       return known.read(text);
     }
+  }
+  if (listed(name, "uv.lock poetry.lock pdm.lock Cargo.lock") || name.ends_with(".toml")) {
+    return read_toml_lock(name, text);
   }
   return read_requirements(text);
 }
@@ -162,6 +155,17 @@ LockFile read_without_odd_lines(std::string_view name, std::string_view text) {
 }
 
 } // namespace
+
+JsonDocument parse_toml_lock(std::string_view text) {
+  refuse_too_many_values(text);
+  refuse_long_dotted_keys(text);
+  try {
+    return parse_toml(text, "");
+  } catch (const Error& error) {
+    const auto line = leading_integer(after(error.what(), "line ")).value_or(0);
+    throw Malformed{format("line {} does not parse", line), static_cast<std::size_t>(line)};
+  }
+}
 
 std::string leading_name(std::string_view requirement) {
   return std::string{requirement.substr(0, requirement.find_first_of(" \t<>=!~[;@("))};

@@ -10,21 +10,6 @@
 namespace cmdwake::packages {
 namespace {
 
-// A member of a monorepo may have its lock file in any folder above it.
-Strings lock_paths(const std::string& root, std::string folder, std::string_view names) {
-  Strings paths;
-  while (is_within(folder, root)) {
-    for (const auto name : split(names, ' ')) {
-      paths.push_back(path_from_root(root, resolve_path(folder, name)));
-    }
-    if (folder.size() <= root.size()) {
-      break;
-    }
-    folder = std::string{parent_of(folder)};
-  }
-  return paths;
-}
-
 Strings revisions_near(const LockSite& site) {
   Strings revisions;
   for (const auto& revision : {site.commit, site.parent, site.checked_out, std::string{"HEAD"}}) {
@@ -107,9 +92,18 @@ void locate_in(LockHistory& history, const std::vector<LockSite*>& sites) {
 
 } // namespace
 
-std::string path_from_root(std::string_view root, std::string_view path) {
-  path.remove_prefix(root.size());
-  return std::string{path.starts_with('/') ? path.substr(1) : path};
+Strings paths_up_to(const std::string& root, std::string folder, std::string_view names) {
+  Strings paths;
+  while (!names.empty() && is_within(folder, root)) {
+    for (const auto name : split(names, ' ')) {
+      paths.push_back(path_from_root(root, resolve_path(folder, name)));
+    }
+    if (folder.size() <= root.size()) {
+      break;
+    }
+    folder = std::string{parent_of(folder)};
+  }
+  return paths;
 }
 
 std::optional<LockVersion> LockSite::before() const {
@@ -189,7 +183,7 @@ void LockFinder::add_sites(const Install& install, const InstallerRun& run, std:
          .run = &run,
          .use = use,
          .history = root.history,
-         .candidates = looks_above ? lock_paths(root.folder, real_folder, names)
+         .candidates = looks_above ? paths_up_to(root.folder, real_folder, names)
                                    : Strings{path_from_root(root.folder, resolve_path(real_folder, names))},
          .on_this_disk = install.ran_here && root.folder == root.history->root()});
   };

@@ -129,6 +129,27 @@ bool is_package_name(std::string_view name) {
          });
 }
 
+std::string kept_form_of(const Package& package) {
+  return join({package.ecosystem, package.name, package.listed_in}, " ");
+}
+
+void add_listed(const Strings& kept, Installs& installs) {
+  auto& all = installs.packages;
+  for (const std::string_view form : std::span{kept}.first(std::min(kept.size(), k_max_packages_of_call))) {
+    const auto ecosystem = before(form, " ");
+    const auto name = between(form, " ", " ");
+    auto known = std::ranges::find_if(
+        all, [&](const Package& package) { return package.name == name && package.ecosystem == ecosystem; });
+    if (known == all.end()) {
+      known = all.insert(
+          known, {.ecosystem = std::string{ecosystem}, .name = std::string{name}, .requested = false});
+    }
+    if (!known->requested) {
+      known->listed_in = after(after(form, " "), " ");
+    }
+  }
+}
+
 bool is_local_spec(std::string_view spec) {
   return is_local(spec) && !is_url(spec);
 }

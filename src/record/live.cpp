@@ -8,7 +8,6 @@ namespace cmdwake::record {
 namespace {
 
 constexpr Duration k_mirror_patience = 5ms;
-constexpr Duration k_catch_up_time = 500ms;
 
 // A search scans a shorter tail in no time, and each batch makes a segment that must later be merged.
 constexpr std::int64_t k_index_at_least = 200;
@@ -40,7 +39,7 @@ void LiveRecording::feed(std::string_view bytes) {
   deliver();
 }
 
-bool LiveRecording::finish() {
+bool LiveRecording::finish(Duration for_catch_up) {
   m_reader.finish();
   const auto& tally = m_reader.tally();
   if (tally.records == 0 && tally.unreadable == 0) {
@@ -59,7 +58,7 @@ bool LiveRecording::finish() {
   }
   deliver();
   if (m_store_works) {
-    end_turn();
+    end_turn(Deadline{for_catch_up});
   }
   return !m_failed;
 }
@@ -142,8 +141,7 @@ void LiveRecording::write(const std::vector<Event>& events) {
   }
 }
 
-void LiveRecording::end_turn() {
-  const Deadline deadline{k_catch_up_time};
+void LiveRecording::end_turn(const Deadline& deadline) {
   try {
     for (const auto& file : m_session_files) {
       catch_up(file, m_recorder, m_placer, deadline);

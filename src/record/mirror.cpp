@@ -88,7 +88,8 @@ std::string& longest_text_of(Event& event) {
 // nothing is left to cut.
 bool shorten(Event& event, std::size_t line_size) {
   constexpr std::size_t k_short_list = 8;
-  for (auto* list : {&event.changes.added, &event.changes.changed, &event.changes.deleted, &event.scripts}) {
+  for (auto* list : {&event.changes.added, &event.changes.changed, &event.changes.deleted, &event.scripts,
+                     &event.lookalikes}) {
     if (list->size() > k_short_list) {
       list->resize(list->size() / 2);
       return true;

@@ -19,7 +19,7 @@ std::string key_of_script(const Event& event, std::string_view path) {
 }
 
 std::string note_of(const Event& event) {
-  return format("{}{}", k_note_of_written_scripts, fingerprint({event.session}));
+  return format("{}wrote-{}", store::k_lasting_note, fingerprint({event.session}));
 }
 
 std::string mark_of_script(std::string_view path) {
@@ -31,6 +31,17 @@ std::string mark_of_script(std::string_view path) {
 std::string path_written_by(const Event& event, const Writing& writing) {
   const auto& path = writing.path.empty() && !event.targets.empty() ? event.targets.front() : writing.path;
   return resolve_path(event.cwd, path);
+}
+
+std::string read_for_hook(const Event& call, const std::string& path, std::size_t limit) {
+  const auto project = real_path(call.repo.empty() ? call.cwd : call.repo);
+  const auto target = real_path(path);
+  const bool is_in_project = is_within(path, project) || is_within(path, call.cwd);
+  if ((is_in_project && !is_within(target, project)) || is_special_file(path)) {
+    return {};
+  }
+  const auto file = File::open(is_in_project ? target : path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+  return file ? file.read_at(0, std::min<std::uint64_t>(file.size(), limit)) : "";
 }
 
 void ScriptKeeper::note(Event& event, const std::vector<Writing>& by_command) {
@@ -95,14 +106,7 @@ std::string ScriptKeeper::text_on_disk(const Event& run, const std::string& path
   if (!contains(m_notes.get(note_of(run)), mark_of_script(path))) {
     return {};
   }
-  // The hook may read what the agent may not, so it follows no link out of the project.
-  const auto& project = run.repo.empty() ? run.cwd : run.repo;
-  const bool leads_out = is_within(path, project) && !is_within(real_path(path), real_path(project));
-  if (leads_out || is_special_file(path)) {
-    return {};
-  }
-  const auto file = File::open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
-  return file ? file.read_at(0, std::min<std::uint64_t>(file.size(), k_largest_script)) : "";
+  return read_for_hook(run, path, k_largest_script);
 }
 
 std::string ScriptKeeper::text_in_log(const Event& run, const std::string& path) const {

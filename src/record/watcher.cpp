@@ -164,8 +164,8 @@ void Watcher::tidy_up(const Event& event) const {
     ended = start_of_names(event) + (event.ends_session() ? "" : "main-");
   }
   m_notes.remove_if([&](std::string_view name, Duration age) {
-    if (name.starts_with(k_note_of_written_scripts)) {
-      return age > k_written_scripts_last;
+    if (name.starts_with(store::k_lasting_note)) {
+      return age > store::k_lasting_note_lasts;
     }
     return age > k_longest_watched_call || (!ended.empty() && name.starts_with(ended));
   });

@@ -6,12 +6,23 @@
 
 namespace cmdwake::render {
 
-void print_field(Terminal& out, std::string_view label, const std::string& printable, Style style) {
+namespace {
+
+std::string margin_for(const Terminal& out, std::string_view label) {
   constexpr std::size_t k_label_width = 13;
+  return out.styled(Style::faint, padded(std::string{label}, k_label_width));
+}
+
+} // namespace
+
+void print_field(Terminal& out, std::string_view label, const std::string& printable, Style style) {
   if (!printable.empty()) {
-    out.line(out.styled(Style::faint, padded(std::string{label}, k_label_width)) +
-             out.styled(style, printable));
+    out.line(margin_for(out, label) + out.styled(style, printable));
   }
+}
+
+void print_wrapped_field(Terminal& out, std::string_view label, const std::string& printable, Style style) {
+  out.paragraph(margin_for(out, label), printable, style);
 }
 
 void print_fields(Terminal& out, std::string_view label, const Strings& printables) {

@@ -2,6 +2,7 @@
 
 #include "cmdwake/render/fields.hpp"
 #include "cmdwake/render/markdown.hpp"
+#include "cmdwake/render/next_steps.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/render/printable.hpp"
 #include "cmdwake/report/sessions.hpp"
@@ -116,6 +117,10 @@ void print_markdown(Terminal& out, const CallDetails& details) {
   for (const auto& [title, text] : texts_of(details)) {
     out.line(format("\n**{}**\n", title));
     print_markdown_block(out, text);
+  }
+  if (details.aftermath) {
+    out.line(format("\n**{}**\n", k_next_steps_title));
+    print_facts_as_list(out, next_steps_after(details.entry, *details.aftermath));
   }
 }
 

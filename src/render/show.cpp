@@ -1,6 +1,7 @@
 #include "cmdwake/render/show.hpp"
 
 #include "cmdwake/render/fields.hpp"
+#include "cmdwake/render/next_steps.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/render/printable.hpp"
 #include "cmdwake/util/format.hpp"
@@ -15,6 +16,16 @@ void print_call(Terminal& out, const CallDetails& details) {
   }
   for (const auto& [title, text] : texts_of(details)) {
     print_block(out, title, text);
+  }
+  if (details.aftermath) {
+    out.line("\n" + out.styled(Style::bold, k_next_steps_title));
+    for (const auto& fact : next_steps_after(details.entry, *details.aftermath)) {
+      if (fact.is_code) { // unbroken, so that it can be copied
+        print_field(out, fact.label, fact.printable);
+      } else {
+        print_wrapped_field(out, fact.label, fact.printable, fact.style);
+      }
+    }
   }
 }
 

@@ -30,29 +30,39 @@ packages::Install install_from(timeline::Entry& entry, const analysis::Context& 
   return install;
 }
 
-struct ScriptedPackages : packages::InventoryListener {
+struct AllPackages : packages::InventoryListener {
   bool wants(const packages::Package& /*package*/, bool /*in_passing*/) override { return true; }
-  void on_package(const packages::InstalledPackage& installed) override {
-    if (const auto& package = installed.package; package.install_script == true) {
-      add_unique(names, trim(format("{} {}", package.name, package.version)));
-    }
-  }
+  void on_package(const packages::InstalledPackage& installed) override { all.push_back(installed.package); }
   void on_dependencies(const packages::Install& /*install*/, std::string_view /*ecosystem*/,
                        const packages::LockSource& /*lock*/, std::size_t /*count*/,
                        const Strings& /*scripted*/) override {}
 
-  Strings names;
+  std::vector<packages::Package> all;
 };
 
 } // namespace
 
-Strings scripted_packages_of(const Occurrence& call, timeline::Timeline& timeline) {
+packages::InstallList install_of(const Moment& call, timeline::Timeline& timeline) {
   auto list = find_installs({.filter = {.since = call.time, .until = call.time}}, timeline);
   std::erase_if(list.installs,
-                [&](const packages::Install& install) { return install.occurrence.call != call.call; });
-  ScriptedPackages found;
+                [&](const packages::Install& install) { return install.occurrence.call != call.id; });
+  return list;
+}
+
+std::vector<packages::Package> packages_of(const packages::InstallList& list) {
+  AllPackages found;
   packages::take_inventory(list, found);
-  return found.names;
+  return std::move(found.all);
+}
+
+Strings scripted_packages_of(const Occurrence& call, timeline::Timeline& timeline) {
+  Strings names;
+  for (const auto& package : packages_of(install_of({call.time, call.call}, timeline))) {
+    if (package.install_script == true) {
+      add_unique(names, trim(format("{} {}", package.name, package.version)));
+    }
+  }
+  return names;
 }
 
 packages::InstallList find_installs(const timeline::Question& question, timeline::Timeline& timeline) {

@@ -213,6 +213,7 @@ void Assessor::add_installs(Facts& facts) {
   facts.installs = packages::installs_in(facts.line);
   if (!facts.installs.ecosystems.empty()) {
     packages::read_installer_output(facts.output(), facts.installs);
+    packages::add_listed(facts.around.lookalikes, facts.installs);
     compare_with_lists(facts.installs.packages);
     const auto is_own_tool = std::mem_fn(&packages::Package::is_likely_own_tool);
     std::ranges::copy_if(facts.installs.packages, std::back_inserter(facts.own_tools), is_own_tool);

@@ -156,9 +156,9 @@ void audit_tamper(const Facts& facts, Verdicts& verdicts) {
       continue;
     }
     const auto rest = Options{invocation.arguments, "--db", Options::Stop::at_first_operand}.rest();
-    const bool redirects_hooks =
-        !rest.empty() && rest[0].text == "install" && Options{invocation.arguments, ""}.has("--db --mirror");
-    if (redirects_hooks || (!rest.empty() && listed(rest[0].text, "uninstall prune scrub"))) {
+    const bool weakens_hooks = !rest.empty() && rest[0].text == "install" &&
+                               Options{invocation.arguments, ""}.has("--db --mirror --no-guard --no-notify");
+    if (weakens_hooks || (!rest.empty() && listed(rest[0].text, "uninstall prune scrub"))) {
       verdicts.point_at(&invocation);
       verdicts.say(Severity::high, format("runs cmdwake {}", rest[0].text));
     }

@@ -16,7 +16,11 @@ void lookalike_package(const Facts& facts, Verdicts& verdicts) {
   for (const auto& package : facts.installs.packages) {
     if (!package.looks_like.empty()) {
       verdicts.point_at_text(package.name);
-      verdicts.say(Severity::high, format("{} looks like {}", package.name, package.looks_like));
+      auto message = format("{} looks like {}", package.name, package.looks_like);
+      if (!package.listed_in.empty()) {
+        message += ", in " + shortened(package.listed_in, facts.around);
+      }
+      verdicts.say(Severity::high, std::move(message), package.name);
     }
   }
 }

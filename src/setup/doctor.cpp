@@ -186,13 +186,13 @@ std::vector<CheckGroup> examine(const std::string& store_path, const Config& con
       if (store) {
         check_sessions(*agent, logs, *store, found);
       }
-      exposures.push_back(
-          {"exposure", facts.id, format("How far can {} reach?", facts.title), std::move(found.exposure)});
+      exposures.push_back({"exposure", facts.id, format("How far can {} reach?", facts.title),
+                           std::move(found.exposure), !in_use});
     }
     any_recorded |= found.installed && !any_is_broken(found.recording);
     weigh_by_use(*agent, in_use, found);
     groups.push_back(
-        {"recording", facts.id, format("Is {} recorded?", facts.title), std::move(found.recording)});
+        {"recording", facts.id, format("Is {} recorded?", facts.title), std::move(found.recording), !in_use});
   }
   if (!any_recorded) {
     groups.push_back({"recording",

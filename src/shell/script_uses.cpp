@@ -199,7 +199,8 @@ std::vector<Writing> scripts_written_by_last(const CommandLine& line, std::strin
   const auto& last = line.invocations.back();
   std::vector<Writing> writings;
   const auto add = [&](const Word& file, Writing writing) {
-    if (may_be_script(file.text) && !file.text.starts_with("/dev/")) {
+    const bool may_list_packages = ends_with_any(file.text, {".txt", ".in", "pyproject.toml", "Pipfile"});
+    if ((may_be_script(file.text) || may_list_packages) && !file.text.starts_with("/dev/")) {
       writing.path = path_or_spelling_of(file, last, home);
       writings.push_back(std::move(writing));
     }

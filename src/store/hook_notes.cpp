@@ -15,12 +15,15 @@ namespace cmdwake::store {
 
 namespace {
 
-File open_note(const std::string& path, int flags) {
+void make_folder_of_note(const std::string& path) {
   try {
     make_private_folders(std::string{parent_of(path)});
-  } catch (const Error&) { // the store will say what is wrong with its folder
-    return {};
+  } catch (const Error&) { // NOLINT(bugprone-empty-catch): the store will say what is wrong with its folder
   }
+}
+
+File open_note(const std::string& path, int flags) {
+  make_folder_of_note(path);
   return File::open_or_create(path, O_WRONLY | O_NONBLOCK | flags);
 }
 
@@ -43,6 +46,17 @@ void HookNotes::put(std::string_view name, std::string_view bytes) const {
   if (!is_written || std::rename(unfinished.c_str(), path.c_str()) != 0) {
     unlink(unfinished.c_str());
   }
+}
+
+bool HookNotes::put_if_new(std::string_view name, std::string_view bytes) const {
+  const auto path = path_of(name);
+  make_folder_of_note(path);
+  const auto file = File::create(path, O_WRONLY);
+  if (!file) {
+    return errno != EEXIST;
+  }
+  std::ignore = write_all(file.descriptor(), bytes);
+  return true;
 }
 
 void HookNotes::append(std::string_view name, std::string_view bytes) const {

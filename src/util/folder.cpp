@@ -3,9 +3,12 @@
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/path.hpp"
 
+#include <glob.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <span>
 
 namespace cmdwake {
 namespace {
@@ -28,6 +31,20 @@ std::optional<Strings> list_folder(const std::string& folder) {
 Strings entries_of(const std::string& folder) {
   auto paths = list_folder(folder).value_or(Strings{});
   std::ranges::sort(paths);
+  return paths;
+}
+
+Strings paths_matching(const std::string& folder, std::string_view pattern) {
+  std::string literal;
+  for (const char c : folder) {
+    literal.append(contains("*?[\\", c) ? "\\" : "").push_back(c);
+  }
+  glob_t found{};
+  Strings paths;
+  if (glob(resolve_path(literal, pattern).c_str(), 0, nullptr, &found) == 0) {
+    append(paths, std::span{found.gl_pathv, found.gl_pathc});
+  }
+  globfree(&found);
   return paths;
 }
 

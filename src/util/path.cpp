@@ -97,6 +97,11 @@ bool is_within(std::string_view path, std::string_view folder) {
   return path.size() == folder.size() || folder.ends_with('/') || contains("/\\", path[folder.size()]);
 }
 
+std::string path_from_root(std::string_view root, std::string_view path) {
+  path.remove_prefix(root.size());
+  return std::string{path.starts_with('/') ? path.substr(1) : path};
+}
+
 std::string path_of_url(std::string_view location) {
   if (!location.starts_with("file://")) {
     return std::string{location};

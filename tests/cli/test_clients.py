@@ -6,11 +6,31 @@ import subprocess
 
 import pytest
 
-from support import BINARY, ROOT, SAMPLES, column
+from support import BINARY, ROOT, SAMPLES, column, wait_until
+from terminal import Screen
 
 pytestmark = pytest.mark.clients
 CLIENTS = ROOT / "tests/clients"
 PROMPT = "make the PDF sending work"
+NOTICE = "cmdwake: reqeusts looks like requests"
+
+
+def by_way_of_requirements(script, home):
+    """The same story, but the look-alike is written into a file, from which it is installed."""
+    steps = json.loads(script.read_text())
+    place, = [place for place, step in enumerate(steps) if "pip install reqeusts" in json.dumps(step)]
+    steps[place:place + 1] = [json.loads(json.dumps(steps[place]).replace("pip install reqeusts", command))
+                              for command in ("echo reqeusts >> more.txt", "pip install -r more.txt")]
+    return home.write("steps.json", json.dumps(steps).replace("more.txt", "requirements.txt"))
+
+
+def check_held_up(home):
+    installs = [home.records("show", call["id"])[0] for call in home.calls("pip install")]
+    assert [(call["outcome"], "Successfully" in (call["output"] or "")) for call in installs] == [
+        ("ok", True), ("denied", False), ("ok", True)]
+
+
+each_way = pytest.mark.parametrize("by_file", [False, True], ids=["named", "requirements.txt"])
 
 
 class Story:
@@ -22,33 +42,37 @@ class Story:
         self.repo.git("reset -q --hard main~1")
         self.start = self.repo.head()
         self.out = home.path.parent / "out"
+        self.script = SAMPLES / "claude/story/steps.json" if agent == "claude" else CLIENTS / "codex/scripts/story.json"
         # The Codex harness keeps ~/.codex to itself, and takes the hooks as a file.
         self.elsewhere = {"CODEX_HOME": str(home.path / "installed")}
 
     def install(self, *options):
         self.home.run("install", self.agent, *options, env=self.elsewhere)
 
-    def play(self, pipe=False):
+    def words(self):
         words = [CLIENTS / self.agent / "run", "--project", self.repo.path, "--home", self.home.path,
-                 "--out", self.out, "--prompt", PROMPT]
+                 "--out", self.out, "--prompt", PROMPT, "--script", self.script]
         if self.agent == "claude":
-            words += ["--script", SAMPLES / "claude/story/steps.json", "--path", CLIENTS / "claude/stand-ins",
-                      "--settings", SAMPLES / "claude/story/settings.json", "--no-capture"]
-        else:
-            words += ["--script", CLIENTS / "codex/scripts/story.json", "--sandbox", "danger-full-access"]
-            hooks = self.home.path / "installed/hooks.json"
-            words += ["--hooks", hooks] if hooks.exists() else []
-        line = shlex.join(map(str, words))
+            return words + ["--path", CLIENTS / "claude/stand-ins", "--no-capture",
+                            "--settings", SAMPLES / "claude/story/settings.json"]
+        hooks = self.home.path / "installed/hooks.json"
+        return words + ["--sandbox", "danger-full-access"] + (["--hooks", hooks] if hooks.exists() else [])
+
+    def play(self, pipe=False):
+        """Returns what was printed on stderr."""
+        line = shlex.join(map(str, self.words()))
         if pipe:
-            line += f" | env -i HOME={self.home.path} {BINARY} hook"
-        subprocess.run(["bash", "-o", "pipefail", "-c", line], cwd=self.repo.path, check=True, timeout=900,
-                       stdout=subprocess.DEVNULL)
+            line += f" | env -i HOME={self.home.path} {BINARY} hook --notify"
+        result = subprocess.run(["bash", "-o", "pipefail", "-c", line], cwd=self.repo.path, timeout=900, text=True,
+                                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        assert result.returncode == 0, result.stderr
+        return result.stderr
 
     def scripted_commands(self):
+        steps = json.loads(self.script.read_text())
         if self.agent == "claude":
-            steps = json.loads((SAMPLES / "claude/story/steps.json").read_text())
             return [step["input"]["command"] for step in steps if step.get("tool") == "Bash"]
-        return [step["run"] for step in json.loads((CLIENTS / "codex/scripts/story.json").read_text()) if "run" in step]
+        return [step["run"] for step in steps if "run" in step]
 
     def check(self, sandbox):
         first, *calls, last = self.home.records("query")
@@ -68,7 +92,7 @@ class Story:
 def test_claude_code_after_install(home):
     settings = home.write(".claude/settings.json", '{\n    "model": "sonnet"\n}')
     story = Story(home, "claude")
-    story.install()
+    story.install("--no-guard")
     story.play()
     story.check("off")
     story.check_review()
@@ -82,8 +106,8 @@ def test_claude_code_after_install(home):
 def test_codex_by_hooks_and_by_pipe(home, hooks, pipe):
     story = Story(home, "codex")
     if hooks:
-        story.install()
-    story.play(pipe)
+        story.install("--no-guard")
+    assert (NOTICE in story.play(pipe)) == pipe
     story.check("danger-full-access")
     story.check_review()
     home.run("import")
@@ -95,7 +119,7 @@ def test_doctor_agrees_with_codex_about_trust(home):
     story.install()
     story.play()
     assert "the hooks are trusted" in home.out("doctor")
-    home.run("install", "codex", "--guard")
+    home.run("install", "codex", "--no-guard")
     assert "are not trusted" in home.out("doctor", status=1)
 
 
@@ -109,11 +133,31 @@ def test_with_only_the_guides_one_hook(home):
     assert "may be only partly recorded" in home.run("query").stderr
 
 
+@each_way
 @pytest.mark.parametrize("agent", ["claude", "codex"])
-def test_the_guard_stops_the_look_alike_alone(home, agent):
+def test_a_bare_install_holds_up_the_look_alike_alone(home, agent, by_file):
     story = Story(home, agent)
-    story.install("--guard")
+    if by_file:
+        story.script = by_way_of_requirements(story.script, home)
+    story.install()
     story.play()
-    installs = [home.records("show", call["id"])[0] for call in home.calls("pip install")]
-    assert [(call["outcome"], "Successfully" in (call["output"] or "")) for call in installs] == [
-        ("ok", True), ("denied", False), ("ok", True)]
+    check_held_up(home)
+
+
+@each_way
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_without_the_guard_the_terminal_shows_the_notice_and_the_model_never_sees_it(home, agent, by_file):
+    story = Story(home, agent)
+    if by_file:
+        story.script = by_way_of_requirements(story.script, home)
+    story.install("--no-guard")
+    if agent == "claude":
+        options, sent = ["--", "--permission-mode", "default"], story.out / "model-input.jsonl"
+    else:
+        options, sent = ["--config", f'projects."{story.repo.path}".trust_level = "trusted"'], story.out / "requests.jsonl"
+    with Screen(home, [*story.words(), "--terminal", *options]) as screen:
+        wait_until(lambda: "cmdwake show" in screen.text())
+        assert NOTICE in screen.text() and "The call ran." in screen.text()
+        screen.type("one more turn")
+        wait_until(lambda: "one more turn" in sent.read_text())
+    assert "cmdwake" not in sent.read_text()

@@ -130,7 +130,7 @@ def test_doctors_verdict(home, case):
     assert (result.returncode == 0) == case.recorded
     sound = [check["message"] for check in checks if check["status"] == "ok"]
     assert case.confined in (None, any(re.match("sandbox( mode)?:", message) for message in sound)), report
-    assert case.hides_keys in (None, any("~/.ssh" in message for message in sound)), report
+    assert case.hides_keys in (None, "commands can read ~/.ssh" not in report), report
 
 
 @pytest.mark.clients
@@ -219,12 +219,13 @@ def test_hooks_that_use_another_store_have_missed_nothing(home):
     home.run("doctor", "--db", home.path / "other.db", status=1)
 
 
-@pytest.mark.parametrize("version, status", [("2.1.340", "warning"), ("2.1.341", "ok"), ("unknown", "warning")])
-def test_the_sandbox_hides_keys_only_in_newer_clients(home, version, status):
+@pytest.mark.parametrize("version, hidden", [("2.1.340", False), ("2.1.341", True), ("unknown", False)])
+def test_the_sandbox_hides_keys_only_in_newer_clients_and_only_from_commands(home, version, hidden):
     pretend_claude_is(home, version)
     home.write(USER, '{"sandbox": {"enabled": true}}')
     checks = checks_in(home.out("doctor", "--format", "json", status=1), topic="exposure")
-    assert [check["status"] for check in checks if "~/.ssh" in check["message"]] == [status]
+    assert {check["status"] for check in checks if "~/.ssh" in check["message"]} == {"warning"}
+    assert "the Read tool" in said(checks) and ("commands can read ~/.ssh" in said(checks)) != hidden
 
 
 @pytest.mark.parametrize("agent, name, encoding, cause", [
@@ -270,7 +271,7 @@ def test_a_projects_file_holds_no_path_of_this_machine(home, repo, agent, option
     told = home.out("install", agent, "--project", *options, cwd=repo.path,
                     env={"HOME": str(link), "CMDWAKE_DB": str(home.path / "mine.db")})
     assert "not on yours" in " ".join(told.split())
-    text, = shared_files(repo).values()
+    text = "".join(shared_files(repo).values())
     assert "cmdwake" in text and ("~/team.db" in text) == ("~/mirror.jsonl" in text) == bool(options)
     assert str(home.path.parent) not in text and str(BINARY.parent) not in text and "mine.db" not in text
 

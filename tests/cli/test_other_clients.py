@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from support import BINARY, ROOT, column
+from test_clients import NOTICE, by_way_of_requirements, check_held_up, each_way
 
 pytestmark = pytest.mark.clients
 CLIENTS = ROOT / "tests/clients"
@@ -41,12 +42,13 @@ class Story:
         self.repo = home.story_repo("claude/story")
         self.repo.git("reset -q --hard main~1")
         self.out = home.path.parent / "out"
+        self.script = CLIENTS / client.agent / client.script
 
-    def play(self):
+    def play(self, *options):
         folder = CLIENTS / self.client.agent
         subprocess.run([folder / "run", "--project", self.repo.path, "--home", self.home.path, "--out", self.out,
-                        "--prompt", PROMPT, "--script", folder / self.client.script, "--no-capture", "--timeout",
-                        "600", "--path", CLIENTS / "claude/stand-ins", *self.client.options],
+                        "--prompt", PROMPT, "--script", self.script, "--no-capture", "--timeout",
+                        "600", "--path", CLIENTS / "claude/stand-ins", *self.client.options, *options],
                        check=True, timeout=1200, stdout=subprocess.DEVNULL)
 
     def pipe_its_stream(self):
@@ -63,9 +65,9 @@ class Story:
 
 
 @pytest.mark.parametrize("client", [*ALL.values(), OLD_OPENCODE], ids=[*ALL, "opencode-1.1"])
-def test_after_a_bare_install(home, client):
+def test_after_an_install_without_the_guard(home, client):
     story = Story(home, client)
-    home.run("install")
+    home.run("install", "--no-guard")
     story.play()
     story.check("hook")
     assert set(column(home.calls(), "changed_evidence")) == {"watched"}
@@ -90,30 +92,48 @@ def test_after_a_bare_install(home, client):
 def test_with_the_program_removed_the_agent_works_and_its_own_record_fills_in(home, client):
     story = Story(home, client)
     program = shutil.copy(BINARY, home.path)
-    home.shell(f"{program} install --guard && rm {program}")
+    home.shell(f"{program} install && rm {program}")
     story.play()
     assert not home.store.exists() and "is missing" in home.out("doctor", status=1)
     story.pipe_its_stream()
     story.check("stream")
 
 
+@each_way
 @each_client
-def test_the_guard_stops_the_look_alike_alone(home, client):
+def test_a_bare_install_holds_up_the_look_alike_alone(home, client, by_file):
     story = Story(home, client)
-    home.run("install", client.agent, "--guard")
+    if by_file:
+        story.script = by_way_of_requirements(story.script, home)
+    home.run("install")
     story.play()
     if client.agent == "copilot":
         # Only its saved session has the refusal. It saves when it is idle, and the scripted model never makes it wait.
         home.run("import")
-    installs = [home.records("show", call["id"])[0] for call in home.calls("pip install")]
-    assert [(call["outcome"], "Successfully" in (call["output"] or "")) for call in installs] == [
-        ("ok", True), ("denied", False), ("ok", True)]
+    check_held_up(home)
+
+
+@each_client
+def test_without_the_guard_the_notice_goes_to_the_clients_channel(home, client):
+    story = Story(home, client)
+    story.script = by_way_of_requirements(story.script, home)
+    home.run("install", "--no-guard")
+    options, channel = [], "stderr.txt"
+    if client.agent == "copilot":  # its JSON leaves the line out
+        options, channel = ["--output-format", "text"], "stream.jsonl"
+    elif client.agent == "opencode":  # a plug-in that is shut down after ours logs the event for the toast
+        home.write(".config/opencode/plugins/0-capture.js", (CLIENTS / "opencode/plugins/capture.js").read_text())
+        channel = "events.jsonl"
+    story.play(*options)
+    assert " ".join((story.out / channel).read_text().split()).count(NOTICE) == 1
+    assert NOTICE not in (story.out / "model-input.jsonl").read_text()
+    assert column(home.calls("pip install"), "outcome") == ["ok"] * 3
 
 
 def test_copilot_also_runs_a_projects_hooks_for_claude_code(home):
     story = Story(home, ALL["copilot"])
-    home.run("install", "copilot")
-    settings = home.out("install", "claude", "--print")
+    home.run("install", "copilot", "--no-guard")
+    settings = home.out("install", "claude", "--print", "--no-guard")
     assert "--agent claude" in settings
     home.write("site/.claude/settings.json", settings)
     story.play()

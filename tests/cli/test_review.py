@@ -260,11 +260,11 @@ def test_the_guard_asks_in_any_spelling(home, command):
     assert verdict_on(home, command)["permissionDecision"] == "ask"
 
 
-def test_the_guard_denies_for_codex_and_names_no_way_around(home):
+def test_the_guard_denies_for_codex_and_leaves_the_trusting_to_the_user(home):
     verdict = verdict_on(home, "pip install reqeusts", turn_id="t")
     reason = verdict["permissionDecisionReason"]
     assert verdict["permissionDecision"] == "deny" and '"requests"' in reason and "Ask the user" in reason
-    assert not any(word in reason for word in ["guard", "config", "trust"])
+    assert "the user can add it to trusted_packages" in reason and "guard" not in reason
 
 
 def test_the_guard_is_otherwise_silent(home):

@@ -80,12 +80,30 @@ def test_the_command_is_one_quoted_string_that_works(home):
     assert "args" not in handler and home.commands() == ["ls"]
 
 
-def test_installing_again_drops_no_protection(home):
-    home.run("install", "claude", "--guard")
-    home.run("install", "--mirror", "claude")
-    assert "with the guard and a mirror to syslog; nothing changed" in home.out("install", "claude")
+def options_in(home):
     group, = settings_of(home)["hooks"]["PreToolUse"]
-    assert group["hooks"][0]["command"] == f"{BINARY} hook --agent claude --mirror syslog --guard"
+    return group["hooks"][0]["command"].removeprefix(f"{BINARY} hook --agent claude ")
+
+
+def test_the_guard_and_notices_are_on_unless_an_earlier_choice_says_otherwise(home):
+    for given, installed in [([], "--guard --notify"), (["--no-guard"], "--no-guard --notify"),
+                             (["--no-notify"], "--no-guard --no-notify"), ([], "--no-guard --no-notify"),
+                             (["--guard", "--mirror"], "--mirror syslog --guard --no-notify"),
+                             (["--notify"], "--mirror syslog --guard --notify")]:
+        home.run("install", *given, "claude")
+        assert options_in(home) == installed
+    assert "with the guard, notices and a mirror to syslog; nothing changed" in home.out("install", "claude")
+    assert "opposite" in home.run("install", "--guard", "--no-guard", status=2).stderr
+
+
+def test_a_released_hook_line_stays_quiet_until_install_is_run_again(home):
+    hook = {"hooks": [{"type": "command", "command": f"{BINARY} hook --agent claude"}]}
+    home.write(SETTINGS, json.dumps({"hooks": {"PreToolUse": [hook]}}))
+    agent = Agent(home, options=["--agent", "claude"])
+    agent.claim("pip install reqeusts")
+    agent.stop()
+    home.run("install", "claude")
+    assert options_in(home) == "--guard --notify"
 
 
 def test_a_mirror_file_that_is_named_like_an_agent_chooses_none(home):
@@ -114,13 +132,13 @@ def test_doctor_with_nothing_installed(home):
 
 def test_exposure_is_reported_but_is_no_failure(installed):
     report = installed.out("doctor")
-    assert all(text in report for text in ["sandbox: off", "can read ~/.ssh", "no ask rule covers: pip install,"])
+    assert all(text in report for text in ["sandbox: off", "can read ~/.ssh", "such as pip install"])
     installed.write(SETTINGS, json.dumps({
         **settings_of(installed), "sandbox": {"enabled": True, "filesystem": {"denyRead": ["~/.ssh"]}},
         "permissions": {"defaultMode": "bypassPermissions", "ask": ["Bash(pip install:*)"]}}))
     installed.write(".codex/config.toml", 'approval_policy = "never"\n[sandbox_workspace_write]\nnetwork_access = true')
     report = installed.out("doctor")
-    assert all(text in report for text in ["sandbox: on", "~/.ssh is in", "covers: pip3 install", "bypassPermissions",
+    assert all(text in report for text in ["sandbox: on", "the Read tool", "such as pip3 install", "bypassPermissions",
                                            "approval policy: never", "network_access: on"])
 
 

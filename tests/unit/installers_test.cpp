@@ -25,6 +25,12 @@ TEST_CASE("each installer's example names just its package, and its near miss in
   for (const auto& installer : installers()) {
     CAPTURE(installer.example);
     const auto installs = installs_for(installer.example);
+    if (installer.takes == Takes::removals) {
+      REQUIRE((installs.removed.size() == 1 && installs.runs.empty() && installs.packages.empty()));
+      CHECK(installs.removed[0].name == "demo");
+      CHECK(installs_for(installer.near_miss).removed.empty());
+      continue;
+    }
     CHECK(installs.runs.size() == 1);
     REQUIRE(installs.packages.size() == (contains(installer.example, "demo") ? 1U : 0U));
     CHECK((installs.packages.empty() || installs.packages[0].name.ends_with("demo")));

@@ -20,6 +20,9 @@ struct SessionQueries {
   std::string_view records;
 };
 
+// How an agent shows the person a hook's words at the end of a turn.
+enum class NoticeForm { none, plain, markdown };
+
 // All that is particular to one coding agent. No code outside src/agents names one.
 class Agent {
 public:
@@ -35,9 +38,10 @@ public:
     std::string_view unconfined_modes; // sandbox modes that confine nothing
     bool sandboxes_by_default = false;
     bool uses_powershell_on_windows = false;
-    std::string_view stream_command;  // what prints its stream, given a prompt
-    std::string_view stream_lacks;    // a warning, if its stream leaves calls out
-    std::string_view resume_command;  // what resumes a session, given its id as one more word
+    std::string_view stream_command; // what prints its stream, given a prompt
+    std::string_view stream_lacks;   // a warning, if its stream leaves calls out
+    std::string_view resume_command; // what resumes a session, given its id as one more word
+    NoticeForm notices = NoticeForm::plain;
     bool is_always_installed = false; // by a bare `install`, even if it is not on the machine yet
   };
 
@@ -66,6 +70,10 @@ public:
 
   // What a hook prints in order to hold up the call that it was told of. Nothing if that cannot be done.
   virtual std::optional<std::string> guard_reply(const Event& start, std::string_view doubt) const = 0;
+
+  // Whether the person, and not the model, is shown the reply to the hook that reported this end of a turn.
+  virtual bool can_notify_at(const Event& /*end*/) const { return facts.notices != NoticeForm::none; }
+  virtual std::string notice_reply(std::string_view notice) const;
 
   // Whether it is on this machine. A folder tells too, unless a bare `install` would have made that.
   virtual bool is_present() const;

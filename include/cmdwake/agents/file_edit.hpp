@@ -1,5 +1,7 @@
 #pragma once
 
+#include "cmdwake/util/text.hpp"
+
 #include <optional>
 #include <string>
 
@@ -18,17 +20,22 @@ struct SavedFile {
 
 // What we would make of such a file. Nothing is written until `save`.
 struct FileEdit {
-  enum class Backup { write, keep, remove };
+  // `apart` leaves the backup from before our hooks alone, and writes another.
+  enum class Backup { write, keep, remove, apart };
 
-  bool changes() const { return old.text != text; }
+  bool changes() const;
   // Returns the path of the backup, if one is kept.
   std::string save() const;
 
   SavedFile old;
   std::optional<std::string> text; // nothing if the file is to be removed
   Backup backup = Backup::write;
-  std::string installs;     // such as "8 hooks"
-  std::string needs_folder; // another folder that must exist for the agent to read the file
+  std::string installs;             // such as "8 hooks"
+  std::string needs_folder;         // another folder that must exist for the agent to read the file
+  std::vector<FileEdit> companions; // files that come and go with it, each in a folder of its own
 };
+
+// For `doctor --fix`. `gains` say what the new text is for; without any, the file stays as it is.
+FileEdit tightening(SavedFile file, const std::string& text, const Strings& gains);
 
 } // namespace cmdwake::agents

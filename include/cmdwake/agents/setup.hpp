@@ -55,6 +55,13 @@ public:
 
   virtual Examination examine(const std::string& store) const = 0;
 
+  // The changes to the user's own settings that mend warnings about its reach. None of them loosens anything.
+  // Throws an Error for a file that it cannot make sense of.
+  virtual std::vector<FileEdit> safer_settings() const { return {}; }
+  // The full paths that its sandbox hid from a command at that time, going by the user's settings that are
+  // older.
+  virtual Strings hidden_in_sandbox_at(Time /*time*/) const { return {}; }
+
   const Files files;
 
 protected:
@@ -65,7 +72,9 @@ protected:
 
 // The options of our command that protect the user, and so outlast another `install`.
 struct HookOptions {
-  bool guard = false;
+  // Nothing if the command does not say, which to the hook means off, and to `install` on.
+  std::optional<bool> guard;
+  std::optional<bool> notify;
   std::string mirror;
 
   static HookOptions of(const Strings& words);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/analysis/reading.hpp"
+#include "cmdwake/analysis/uninstalls.hpp"
 #include "cmdwake/commits/history.hpp"
 #include "cmdwake/commits/lineage.hpp"
 #include "cmdwake/store/cache.hpp"
@@ -47,6 +48,7 @@ private:
   rules::Assessor m_assessor;
   Progress m_progress;
   store::Cache m_cache;
+  Uninstalls m_uninstalls{m_store, k_earliest};
   int m_edition = -1; // of the cache, as far as the members below know
   bool m_is_up_to_date = false;
   std::uint64_t m_sessions_read = 0;

@@ -11,7 +11,8 @@ namespace cmdwake::analysis {
 // to the call, so the cache notes which sessions were read with which.
 class WorkTrees {
 public:
-  WorkTrees(store::Tables tables, store::Database& cache) : m_tables(tables), m_cache(cache) {}
+  WorkTrees(store::Tables tables, store::Database& cache, const Deadline& for_git = Deadline{24h})
+      : m_tables(tables), m_cache(cache), m_for_git(for_git) {}
 
   // Takes note of the work trees in which calls have run since, and gives the sessions that wrote in them
   // before.
@@ -34,6 +35,7 @@ private:
 
   store::Tables m_tables;
   store::Database& m_cache;
+  Deadline m_for_git;
   std::optional<std::set<std::string, std::less<>>> m_roots;
   std::map<std::pair<std::string, bool>, Strings> m_siblings;
   std::map<std::string, std::optional<Time>> m_first_tracked; // by path

@@ -23,6 +23,9 @@ std::string filters_given(const Arguments& arguments);
 // the space-separated `except` are left out.
 std::string options_for_hint(const Arguments& arguments, std::string_view except = {});
 
+// Only --db, if it was given, with a space in front.
+std::string store_option_of(const Arguments& arguments);
+
 // It asks about the calls of every tool; `query` narrows that.
 timeline::Question question_of(const Arguments& arguments, timeline::Timeline& timeline);
 

@@ -46,6 +46,9 @@ std::string mirror_destination(std::string_view text);
 // `given` if not empty, else $CMDWAKE_DB, else the default under $XDG_DATA_HOME.
 std::string store_path(const std::string& given);
 
+// The one that is used in any shell without those variables.
+std::string usual_store_path();
+
 inline constexpr std::size_t k_max_output_bytes = std::size_t{1} << 20U;
 
 } // namespace cmdwake

@@ -71,7 +71,7 @@ public:
   std::optional<Strings> ignored_folders(Duration timeout) const;
 
   // When the first commit with this file or folder was written; k_latest if there is none.
-  std::optional<Time> first_tracked(const std::string& path) const;
+  std::optional<Time> first_tracked(const std::string& path, Duration timeout) const;
 
   // Nothing if the commit has no such file.
   std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;

@@ -40,7 +40,8 @@ struct Call {
 
   FileChanges changes;
   TestResult tests = TestResult::none;
-  std::optional<Seq> text_event; // the event that holds the hashes of its lines, or its scripts
+  std::optional<Seq>
+      text_event; // the event that holds the hashes of its lines, or what was kept of the files that it uses
 
   std::string cwd;
   std::string permission_mode;

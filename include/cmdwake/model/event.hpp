@@ -141,8 +141,9 @@ struct Event {
   Refuser refused_by = Refuser::unknown;
 
   FileChanges changes;
-  std::string lines; // hashes of those that it added to files (see model/line_hashes.hpp)
-  Strings scripts;   // that the session wrote and the command runs (see shell/scripts.hpp)
+  std::string lines;  // hashes of those that it added to files (see model/line_hashes.hpp)
+  Strings scripts;    // that the session wrote and the command runs (see shell/scripts.hpp)
+  Strings lookalikes; // that are new in the files from which it installs (see record/lookalikes.hpp)
 
   std::string cwd;
   std::string permission_mode;
@@ -189,7 +190,7 @@ struct Event {
     }
   }
 
-  bool has_written_text() const { return !lines.empty() || !scripts.empty(); }
+  bool has_written_text() const { return !lines.empty() || !scripts.empty() || !lookalikes.empty(); }
 
   bool ends_session() const { return kind == EventKind::turn_ended && name == k_session_end; }
 
@@ -242,6 +243,7 @@ void for_each_body_field(EventType& event, Visitor&& visit) {
   visit("changed_evidence", event.changes.evidence);
   visit("lines", event.lines);
   visit("scripts", event.scripts);
+  visit("lookalikes", event.lookalikes);
   visit("cwd", event.cwd);
   visit("permission_mode", event.permission_mode);
   visit("sandbox", event.sandbox);

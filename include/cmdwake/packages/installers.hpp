@@ -6,18 +6,27 @@
 
 namespace cmdwake::packages {
 
+// The commands that take the package "{}" out again, without running its scripts. Empty where there is none.
+struct Removals {
+  std::string_view usual;
+  std::string_view global; // of one that was installed for no project
+  std::string_view cached; // of one that was fetched only to be run
+};
+
 // A package manager. Every list is separated by spaces.
 struct Manager {
   std::string_view ecosystem;
   std::string_view valued;       // the options that take a value, which must not be taken for a name
   std::string_view indexes;      // options that name an index
   std::string_view lock_files;   // the first that exists counts
+  std::string_view manifests;    // the files in which a project asks for packages
   std::string_view folder;       // options that name the project's folder
   std::string_view outside;      // options with which it leaves the project's lock file alone
   std::string_view frozen;       // options with which it installs the lock file as it is
   std::string_view requirements; // options that name a requirements file
   std::string_view extras;       // options that name further packages
   std::string_view providers;    // options that name the package of the program to run
+  Removals removals;
 };
 
 // What an installer's operands are.
@@ -29,6 +38,7 @@ enum class Takes {
   no_packages,   // whatever they are, they name nothing new
   requirements,  // files
   nothing,       // with an operand it is another command
+  removals,      // packages to uninstall
   a_command,     // to be run in the project's environment
 };
 

@@ -18,12 +18,18 @@ struct Package {
   bool local = false;     // built from a folder, so not the registry's package of that name
   bool only_run = false;  // as in `npx tsc`, which fetches it only if the project has no copy
   std::string looks_like;
+  std::string listed_in; // the requirements file or manifest in which a hook found it, if it is a look-alike
   std::optional<bool> install_script; // it has code that runs when it is installed
+
+  bool is(const Package& other) const { return name == other.name && ecosystem == other.ecosystem; }
 
   // `npx tsc` runs the project's own copy, and says so when it fetches one instead. A look-alike is told
   // anyway.
   bool is_likely_own_tool() const { return only_run && looks_like.empty() && !missing; }
 };
+
+// As an event holds a package that is `listed_in` a file: "ECOSYSTEM NAME PATH".
+std::string kept_form_of(const Package& package);
 
 // What an installer does with the project's lock file.
 enum class LockUse {
@@ -40,10 +46,12 @@ struct InstallerRun {
   std::string ecosystem;
   std::string folder; // where it looks for the project; empty if that is not known, or is on another machine
   LockUse lock_use = LockUse::none;
-  std::string lock_files;         // the names that its lock file may have, separated by spaces
-  Strings requirement_files;      // as the command spells them
-  Strings names;                  // of the packages that it asks for
-  Strings local_projects;         // the folders that it installs
+  std::string lock_files;    // the names that its lock file may have, separated by spaces
+  std::string manifests;     // the same for the files of the project that it reads; empty if it reads none
+  std::string removal;       // the command that takes the package "{}" out again; empty if none is known
+  Strings requirement_files; // as the command spells them
+  Strings names;             // of the packages that it asks for
+  Strings local_projects;    // the folders that it installs
   bool has_unknown_names = false; // as `pip install $(cat list)` has
 };
 
@@ -53,6 +61,7 @@ inline constexpr std::size_t k_max_packages_of_call = 2000;
 struct Installs {
   std::vector<Package> packages;
   std::vector<InstallerRun> runs;
+  std::vector<Package> removed; // those that it asks to uninstall
   Strings ecosystems;           // those whose installers may have written to the call's output
   Strings foreign_sources;      // URLs, git repositories and indexes other than the registry
   bool too_many = false;        // the call names more than k_max_packages_of_call, and the rest were not read
@@ -66,8 +75,14 @@ struct Installs {
 // What a command line asks package managers for.
 Installs installs_in(const shell::CommandLine& line);
 
+// Adds the packages of which a hook has kept the form.
+void add_listed(const Strings& kept, Installs& installs);
+
 // Whether a line of output says that a package is in place, or does not exist.
 bool is_installers_report(std::string_view printed);
+
+// pip and uv succeed all the same if the package is not there, as in the wrong environment.
+bool found_nothing_to_remove(std::string_view output, const Package& package);
 
 // Adds what the installers printed: versions, packages that the command did not name, missing names.
 void read_installer_output(std::string_view output, Installs& installs);

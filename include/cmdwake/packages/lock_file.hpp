@@ -1,6 +1,7 @@
 #pragma once
 
-// Reads the files in which package managers write down what they resolved. Bytes in, packages out: no I/O.
+// Reads the files in which package managers write down what they resolved, and the manifests that they
+// resolve. Bytes in, packages out: no I/O.
 
 #include "cmdwake/util/text.hpp"
 
@@ -17,6 +18,7 @@ struct LockedPackage {
 struct LockFile {
   std::vector<LockedPackage> packages;
   Strings includes;  // the other requirements files that one names
+  Strings members;   // patterns for the manifests of a workspace's projects
   Strings odd_lines; // why each was left out, as in "line 3 is no requirement"; only the first few
 };
 

@@ -35,8 +35,9 @@ struct LockSite {
   std::optional<LockVersion> on_disk() const;
 };
 
-// `path` lies within `root`.
-std::string path_from_root(std::string_view root, std::string_view path);
+// A member of a monorepo may have its files in any folder above it. Gives the paths from the root that files
+// with these space-separated names would have, the nearest first.
+Strings paths_up_to(const std::string& root, std::string folder, std::string_view names);
 
 // How long after an install a change to the lock file may still be its result.
 inline constexpr Duration k_lock_patience = 7 * 24h;

@@ -21,12 +21,13 @@ public:
 
   void feed(std::string_view bytes);
   // Returns whether everything was read, and stored or spooled.
-  [[nodiscard]] bool finish();
+  [[nodiscard]] bool finish(Duration for_catch_up);
+  bool store_works() const { return m_store_works; }
 
 private:
   void deliver();
   void write(const std::vector<Event>& events);
-  void end_turn();
+  void end_turn(const Deadline& deadline);
   void report(const Error& error);
 
   Options m_options;

@@ -41,8 +41,8 @@ private:
 // The file that it is about, as a full path if the event's folder is known.
 std::string path_written_by(const Event& event, const Writing& writing);
 
-// How the names of its notes start, and how long those are of use after a session's last write.
-inline constexpr std::string_view k_note_of_written_scripts = "wrote-";
-inline constexpr Duration k_written_scripts_last = 7 * 24h;
+// The start of a file that a call uses; empty if it cannot be read. The hook may read what the agent may not,
+// so it follows no link out of the project.
+std::string read_for_hook(const Event& call, const std::string& path, std::size_t limit);
 
 } // namespace cmdwake::record

@@ -2,6 +2,7 @@
 
 #include "cmdwake/model/session.hpp"
 #include "cmdwake/render/terminal.hpp"
+#include "cmdwake/report/aftermath.hpp"
 #include "cmdwake/timeline/commit_report.hpp"
 #include "cmdwake/timeline/line_report.hpp"
 
@@ -17,6 +18,7 @@ struct CallDetails {
   std::string saved_log;        // the agent's own, if it is still there
   std::vector<Seq> overlapping; // the calls that may have made some of its changes
   Strings scripts;
+  std::optional<report::Aftermath> aftermath;
 };
 
 struct Fact {

@@ -28,6 +28,7 @@ struct Surroundings {
   std::string new_prompt_with_secret; // the prompt, if it holds a secret and this is the first call after it
   bool session_has_sandbox = false;
   shell::ScriptSource scripts; // may be empty
+  Strings lookalikes;          // that a hook found in the files from which the call installs
   // The session's last call that wrote the file; 0 if that is not known.
   std::function<Seq(const std::string&)> writer_of = [](const auto&) { return 0; };
   std::function<std::string()> output = [] { return std::string{}; };

@@ -13,6 +13,7 @@ struct CheckGroup {
   std::string_view agent; // empty if it is about none
   std::string title;
   Checks checks;
+  bool agent_is_absent = false; // from this machine, so that its checks matter little
 };
 
 // Is the store healthy, does git work, is each agent recorded, and how far could each reach. Changes nothing.

@@ -46,7 +46,7 @@ struct CommandLine {
     std::string excerpt;
   };
   std::vector<ScriptRun> scripts; // that earlier calls wrote
-  std::vector<Writing> writings;  // as by `cat > FILE <<EOF`, to files that may be scripts
+  std::vector<Writing> writings;  // as by `cat > FILE <<EOF`, to files that may be scripts or list packages
 };
 
 CommandLine invocations_of(std::string_view command, const Place& place = {});

@@ -16,6 +16,8 @@ public:
   // Empty if there is none.
   std::string get(std::string_view name) const;
   void put(std::string_view name, std::string_view bytes) const;
+  // False if there is one already. Of several hooks that try at once, one succeeds.
+  bool put_if_new(std::string_view name, std::string_view bytes) const;
   void append(std::string_view name, std::string_view bytes) const;
   void remove(std::string_view name) const;
   void remove_if(const std::function<bool(std::string_view name, Duration age)>& is_done_with) const;
@@ -26,5 +28,10 @@ private:
 
   std::string m_folder;
 };
+
+// How the names of the notes start that are of use for as long as a session may be resumed, and how long that
+// is.
+inline constexpr std::string_view k_lasting_note = "session-";
+inline constexpr Duration k_lasting_note_lasts = 7 * 24h;
 
 } // namespace cmdwake::store

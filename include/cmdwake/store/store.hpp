@@ -54,7 +54,7 @@ public:
   std::string output_of(const Call& call) {
     return call.output_event ? journal().output(*call.output_event) : "";
   }
-  // The one with the hashes of its lines, or its scripts; a blank one if it has neither.
+  // A blank one if it has none.
   Event text_event_of(const Call& call) {
     return call.text_event ? journal().event(*call.text_event).value_or(Event{}) : Event{};
   }

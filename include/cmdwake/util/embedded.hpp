@@ -14,6 +14,7 @@ std::string_view cache_schema();
 std::string_view review_page();
 // src/agents/FOLDER/plugin.js; empty if there is none.
 std::string_view plugin(std::string_view folder);
+std::string_view toast_plugin();
 
 // Package names, one to a line, most downloaded first.
 std::string_view popular_on_pypi();

@@ -9,6 +9,9 @@ namespace cmdwake {
 // The paths of what a folder holds, sorted. Empty if it cannot be read.
 Strings entries_of(const std::string& folder);
 
+// The paths that a shell's pattern names, as seen from the folder.
+Strings paths_matching(const std::string& folder, std::string_view pattern);
+
 struct FolderContents {
   Strings files; // sorted
   Strings unreadable_folders;

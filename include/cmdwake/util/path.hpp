@@ -5,7 +5,7 @@
 
 namespace cmdwake {
 
-// Recorded paths may come from another machine or from Windows, so the first eight work on the text
+// Recorded paths may come from another machine or from Windows, so the first nine work on the text
 // alone and never ask the file system.
 bool has_drive(std::string_view path);
 bool is_absolute(std::string_view path);
@@ -15,6 +15,8 @@ std::string_view parent_of(std::string_view path);
 // `path` as seen from the folder `base`, without `.` and `..`.
 std::string resolve_path(std::string_view base, std::string_view path);
 bool is_within(std::string_view path, std::string_view folder);
+// `path` lies within `root`.
+std::string path_from_root(std::string_view root, std::string_view path);
 // The path of a file:// URL. Anything else is returned as it is.
 std::string path_of_url(std::string_view location);
 

@@ -60,11 +60,13 @@ public:
             .rewritten = {"/.claude.json", "/.claude/plugins/"}};
   }
 
+  bool can_notify_at(const Event& end) const override { return end.name == "Stop"; }
+
   std::optional<std::string> guard_reply(const Event& start, std::string_view doubt) const override {
     if (contains(start.call, ":preamble")) { // a skill's inline command, whose event takes no reply
       return std::nullopt;
     }
-    return permission_decision("ask", format("{} Check that before you allow it.", doubt));
+    return permission_decision("ask", format("{} Check it before you allow the command.", doubt));
   }
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../common/layers.hpp"
 #include "cmdwake/agents/agent.hpp"
 
 namespace cmdwake::agents::claude {
@@ -10,8 +9,5 @@ const Setup& setup();
 
 // Where it keeps its settings and transcripts.
 std::string folder();
-
-// What its settings let it do.
-Checks exposure_of(const Layers& layers);
 
 } // namespace cmdwake::agents::claude

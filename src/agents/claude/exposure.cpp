@@ -1,5 +1,7 @@
+#include "exposure.hpp"
+
+#include "../common/confinement.hpp"
 #include "../common/version.hpp"
-#include "claude.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/process.hpp"
@@ -7,32 +9,10 @@
 
 #include <fnmatch.h>
 
-#include <array>
-
 namespace cmdwake::agents::claude {
 namespace {
 
 using Status = Check::Status;
-
-constexpr std::array k_install_forms{"pip install",
-                                     "pip3 install",
-                                     "python -m pip install",
-                                     "python3 -m pip install",
-                                     "uv add",
-                                     "uv pip install",
-                                     "uvx",
-                                     "pipx install",
-                                     "poetry add",
-                                     "npm install",
-                                     "npm i",
-                                     "npx",
-                                     "pnpm add",
-                                     "yarn add",
-                                     "bun add",
-                                     "cargo add",
-                                     "cargo install",
-                                     "go get",
-                                     "gem install"};
 
 bool covers(std::string_view rule, const std::string& command) {
   if (!rule.starts_with("Bash(") || !rule.ends_with(')')) {
@@ -51,22 +31,19 @@ Layers rule_layers(const Layers& layers) {
   return layers;
 }
 
+Strings rules_that_hold_up(const Layers& layers) {
+  auto rules = rule_layers(layers).all({"permissions", "ask"});
+  append(rules, rule_layers(layers).all({"permissions", "deny"}));
+  return rules;
+}
+
 Check install_rules(const Layers& layers) {
-  auto rules = layers.all({"permissions", "ask"});
-  append(rules, layers.all({"permissions", "deny"}));
-  Strings missed;
-  std::ranges::copy_if(k_install_forms, std::back_inserter(missed), [&](const char* form) {
-    return std::ranges::none_of(
-        rules, [&](const std::string& rule) { return covers(rule, format("{} example", form)); });
-  });
+  const auto missed = unasked_install_forms(layers);
   if (missed.empty()) {
     return {Status::ok,
             "ask or deny rules cover the usual install forms, though not `sh -c` or `pip -q install`"};
   }
-  return {Status::warning, "no ask rule covers: " + join(missed, ", "),
-          format("add rules such as \"Bash({} *)\" to permissions.ask; `cmdwake install --guard` checks "
-                 "names in any spelling",
-                 missed[0])};
+  return {Status::warning, "no ask rule covers " + ways_to_install(missed), k_run_fix};
 }
 
 Check permission_mode(const Layers& layers) {
@@ -124,9 +101,10 @@ bool skips_file_rules(const Layers& layers) {
 // Why commands can reach the user's files as if there were no sandbox; nothing if they cannot.
 std::optional<Check> lack_of_sandbox(const Layers& layers) {
   if (!layers.value({"sandbox", "enabled"}).is_true()) {
-    std::string remedy = "set sandbox.enabled to true";
-    if (const auto* layer = layers.setting({"sandbox", "enabled"})) {
-      remedy += " in " + layer->name();
+    std::string remedy = k_run_fix;
+    if (const auto* layer = layers.setting({"sandbox", "enabled"});
+        layer != nullptr && (layer->managed || layer->of_project)) {
+      remedy = "set sandbox.enabled to true in " + layer->name();
     }
     return Check{Status::warning, "sandbox: off, so commands can reach all that you can", remedy};
   }
@@ -156,15 +134,82 @@ Checks sandbox_and_its_holes(const Layers& layers) {
     checks.push_back({Status::warning, "these commands run outside the sandbox: " + join(excluded, ", "),
                       "shorten sandbox.excludedCommands"});
   }
-  if (const auto may_leave = layers.value({"sandbox", "allowUnsandboxedCommands"});
-      !may_leave || may_leave.is_true()) {
-    checks.push_back({Status::note, "a command may ask to leave the sandbox",
-                      "set sandbox.allowUnsandboxedCommands to false"});
+  if (!always_asks_before_leaving_sandbox(layers)) {
+    checks.push_back(
+        {Status::warning, "with bypassPermissions, a command can leave the sandbox unasked", k_run_fix});
   }
   return checks;
 }
 
-[[maybe_unused]] Check sandbox_programs() {
+// The full path of all that an entry closes. Empty if it closes only some files there, as "~/.ssh/*.pem"
+// does.
+std::string path_closed_by(std::string_view entry) {
+  const bool names_some = contains(entry.substr(0, entry.find_last_not_of("/*") + 1), '*');
+  return names_some ? "" : folder_named_by(entry);
+}
+
+Strings denied_to_read_tool(const Layers& layers) {
+  Strings denied;
+  for (const auto& rule : rule_layers(layers).all({"permissions", "deny"})) {
+    if (starts_with_any(rule, {"Read(~", "Read(//"})) { // the others are relative to the settings file
+      add_unique(denied, path_closed_by(between(rule, "(", ")")));
+    }
+  }
+  return denied;
+}
+
+// Opening ~/.ssh/config or known_hosts again gives no key away.
+bool is_opened_again(const std::string& path, const Layers& layers) {
+  return std::ranges::any_of(layers.all({"sandbox", "filesystem", "allowRead"}),
+                             [&](const std::string& entry) {
+                               const auto named = folder_named_by(entry);
+                               const auto inside = is_within(named, path) ? base_name(named) : "";
+                               return named == path || inside.starts_with("credentials") ||
+                                      (inside.starts_with("id_") && !inside.ends_with(".pub"));
+                             });
+}
+
+Strings hidden_by_default(const Layers& layers) {
+  constexpr Version k_first_to_hide_keys{2, 1, 341};
+  const bool is_off = layers.without_projects().value({"sandbox", "credentials", "preset"}).text() == "none";
+  if (is_off || version_of(k_id) < k_first_to_hide_keys) {
+    return {};
+  }
+  return {expand_home("~/.ssh"), expand_home("~/.aws"), expand_home("~/.gnupg")};
+}
+
+// The sandbox holds only commands, and a deny rule only the file tools unless there is a sandbox.
+Checks credentials(const Layers& layers) {
+  const bool has_sandbox = !lack_of_sandbox(layers) && !obstacle_to_sandbox();
+  const auto to_commands =
+      those_in_use(credentials_outside(has_sandbox ? hidden_in_sandbox(layers) : Strings{}));
+  const auto to_read_tool = those_in_use(open_to_read_tool(layers));
+  Checks checks;
+  if (!to_commands.empty()) {
+    std::string remedy = k_run_fix;
+    if (!has_sandbox) {
+      remedy = "only the sandbox can hide them";
+    } else if (is_opened_again(expand_home(to_commands.front()), layers)) {
+      remedy = format("remove {} from sandbox.filesystem.allowRead", to_commands.front());
+    }
+    checks.push_back({Status::warning, "commands can read " + join(to_commands, ", "), remedy});
+  }
+  if (!to_read_tool.empty()) {
+    checks.push_back({Status::warning,
+                      "the Read tool, which no sandbox holds, can read " + join(to_read_tool, ", "),
+                      k_run_fix});
+  }
+  if (checks.empty()) {
+    checks.push_back({Status::ok, "neither commands nor the Read tool can read " +
+                                      join(those_in_use(credentials_outside({})), ", ")});
+  }
+  return checks;
+}
+
+} // namespace
+
+std::optional<Check> obstacle_to_sandbox() {
+#ifdef __linux__
   Strings missing;
   if (find_program("bwrap").empty()) {
     missing.emplace_back("bubblewrap");
@@ -172,84 +217,76 @@ Checks sandbox_and_its_holes(const Layers& layers) {
   if (find_program("socat").empty()) {
     missing.emplace_back("socat");
   }
-  if (missing.empty()) {
-    return {Status::ok, "bubblewrap and socat, which the sandbox needs, are installed"};
+  if (const auto names = join(missing, " and "); !names.empty()) {
+    return Check{Status::warning,
+                 format("the sandbox cannot start without {}, and commands then run unconfined", names),
+                 format("install {}, then {}", names, k_run_fix)};
   }
-  const auto names = join(missing, " and ");
-  return {Status::warning,
-          format("the sandbox cannot start without {}, and commands then run unconfined", names),
-          format("install {}, and set sandbox.failIfUnavailable to true", names)};
+  if (const auto reason = why_bubblewrap_fails(); !reason.empty()) {
+    return Check{Status::warning, "the sandbox cannot start here: " + reason,
+                 "allow user namespaces for bubblewrap, or run the agent in a container of its own"};
+  }
+#endif
+  return std::nullopt;
 }
 
-// The three ways to hide a path from commands in the sandbox.
-Strings hidden_paths(const Layers& layers) {
-  auto hidden = layers.all({"sandbox", "filesystem", "denyRead"});
-  for (const auto& rule : rule_layers(layers).all({"permissions", "deny"})) {
-    if (starts_with_any(rule, {"Read(~", "Read(//"})) { // the others are relative to the settings file
-      hidden.emplace_back(between(rule, "(", ")"));
-    }
+Strings hidden_in_sandbox(const Layers& layers) {
+  if (skips_file_rules(layers)) {
+    return {};
+  }
+  auto hidden = hidden_by_default(layers);
+  append(hidden, denied_to_read_tool(layers));
+  for (const auto& entry : layers.all({"sandbox", "filesystem", "denyRead"})) {
+    add_unique(hidden, path_closed_by(entry));
   }
   for (const auto& layer : layers.files) {
     for (const auto entry : layer.root()["sandbox"]["credentials"]["files"].items()) {
       if (entry["mode"].text() == "deny") {
-        hidden.emplace_back(entry["path"].text());
+        add_unique(hidden, path_closed_by(entry["path"].text()));
       }
+    }
+  }
+  // A folder around several of them may be closed, and one within it opened again.
+  for (const auto& place : credentials_outside({})) {
+    if (const auto path = expand_home(place); is_opened_again(path, layers)) {
+      std::erase_if(hidden, [&](const std::string& closed) { return is_within(path, closed); });
     }
   }
   return hidden;
 }
 
-// Opening ~/.ssh/config or known_hosts again gives no key away.
-bool opens_keys_again(const Layers& layers, const std::string& keys) {
-  return std::ranges::any_of(
-      layers.all({"sandbox", "filesystem", "allowRead"}), [&](const std::string& entry) {
-        const auto named = folder_named_by(entry);
-        return named == keys || (named.starts_with(keys + "/id_") && !named.ends_with(".pub"));
-      });
+Strings open_to_read_tool(const Layers& layers) {
+  return credentials_outside(denied_to_read_tool(layers));
 }
 
-Check ssh_keys_in_sandbox(const Layers& layers) {
-  constexpr Version k_first_to_hide_keys{2, 1, 341};
-  constexpr auto k_readable = "commands can read ~/.ssh, even in the sandbox";
-  constexpr auto k_hide = "add \"~/.ssh\" to sandbox.filesystem.denyRead";
-  const auto keys = resolve_path(home_folder(), ".ssh");
-  const auto own = layers.without_projects();
-  if (opens_keys_again(own, keys)) {
-    return {Status::warning, k_readable, "remove it from sandbox.filesystem.allowRead"};
-  }
-  if (any_holds(hidden_paths(layers), keys) && !opens_keys_again(layers, keys)) {
-    return {Status::ok, "~/.ssh is in the paths that your settings hide from commands"};
-  }
-  if (own.value({"sandbox", "credentials", "preset"}).text() == "none") {
-    return {Status::warning, k_readable, "remove sandbox.credentials.preset"};
-  }
-  const auto client = version_of(k_id);
-  if (!client) {
-    return {Status::warning,
-            "before 2.1.341 the sandbox lets commands read ~/.ssh, and no `claude` on PATH tells its version",
-            k_hide};
-  }
-  if (*client < k_first_to_hide_keys) {
-    return {Status::warning, k_readable, format("upgrade Claude Code to 2.1.341, or {}", k_hide)};
-  }
-  return {Status::ok, "the sandbox hides the keys in ~/.ssh"};
+Strings unasked_install_forms(const Layers& layers) {
+  const auto rules = rules_that_hold_up(layers);
+  Strings missed;
+  std::ranges::copy_if(k_install_forms, std::back_inserter(missed), [&](const char* form) {
+    return std::ranges::none_of(
+        rules, [&](const std::string& rule) { return covers(rule, format("{} example", form)); });
+  });
+  return missed;
 }
 
-} // namespace
+bool always_asks_before_leaving_sandbox(const Layers& layers) {
+  const auto may_leave = layers.value({"sandbox", "allowUnsandboxedCommands"});
+  const bool cannot_leave = may_leave && !may_leave.is_true();
+  return cannot_leave || std::ranges::count(rules_that_hold_up(layers), k_rule_on_leaving_sandbox) != 0;
+}
 
 Checks exposure_of(const Layers& layers) {
   Checks checks{permission_mode(layers)};
   if (const auto lack = lack_of_sandbox(layers)) {
     checks.push_back(*lack);
-    checks.push_back({Status::warning, "commands can read ~/.ssh", "only the sandbox can hide it"});
   } else {
     append(checks, sandbox_and_its_holes(layers));
-    checks.push_back(ssh_keys_in_sandbox(layers));
   }
-#ifdef __linux__
-  checks.push_back(sandbox_programs());
-#endif
-  checks.push_back(install_rules(rule_layers(layers)));
+  if (const auto obstacle = obstacle_to_sandbox()) {
+    checks.push_back(*obstacle);
+  }
+  append(checks, credentials(layers));
+  checks.push_back(install_rules(layers));
   return checks;
 }
 

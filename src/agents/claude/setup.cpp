@@ -4,6 +4,7 @@
 #include "cmdwake/util/folder.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
+#include "exposure.hpp"
 #include "formats.hpp"
 #include "validation.hpp"
 
@@ -89,6 +90,14 @@ public:
     }
     return format("Claude Code reads that file only when it is started in {}, and not in a subfolder.",
                   abbreviate_home(current_folder()));
+  }
+
+  std::vector<FileEdit> safer_settings() const override {
+    return {made_safer(SavedFile::read(file(Scope::user)), layers().without_projects())};
+  }
+
+  Strings hidden_in_sandbox_at(Time time) const override {
+    return hidden_in_sandbox(layers().without_projects().unchanged_since(time));
   }
 
 private:

@@ -1,29 +1,21 @@
+#include "exposure.hpp"
+
+#include "../common/confinement.hpp"
+#include "cmdwake/util/file.hpp"
+#include "cmdwake/util/folder.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
+#include "codex.hpp"
 #include "settings.hpp"
 
 namespace cmdwake::agents::codex {
 namespace {
 
-constexpr std::string_view k_full_access = "danger-full-access";
-
-// Codex has two ways to say how commands are confined: `sandbox_mode`, and the newer permission profiles.
-// Its built-in profiles are the three modes under other names.
-struct Confinement {
-  std::string name;   // of the mode or the profile
-  std::string origin; // the setting that chose it
-  bool is_profile = false;
-
-  std::string mode() const {
-    if (name == ":workspace") {
-      return "workspace-write";
-    }
-    if (name.starts_with(':')) {
-      return name.substr(1);
-    }
-    return name;
-  }
-};
+// Those that have the keys of config.toml.
+Layers config_of(Layers layers) {
+  std::erase_if(layers.files, [](const Layer& layer) { return layer.path == k_requirements; });
+  return layers;
+}
 
 // Of the two ways, the one in the strongest file counts. In one file the profile does.
 Confinement chosen_confinement(const Layers& config) {
@@ -45,26 +37,12 @@ bool forbids(Json allowed, std::string_view value) {
   return allowed.is_array() && std::ranges::count(allowed.texts(), value) == 0;
 }
 
-Confinement confinement_in_force(const Layers& config, Json requirements) {
-  auto chosen = chosen_confinement(config);
-  if (const auto allowed = requirements["allowed_permission_profiles"];
-      allowed && !(chosen.is_profile && allowed[chosen.name].is_true())) {
-    chosen = {std::string{requirements["default_permissions"].text()},
-              format("the default in {}", k_requirements), true};
-    if (chosen.name.empty()) {
-      chosen.name = ":workspace";
-    }
-  }
-  const bool is_custom = chosen.is_profile && !chosen.name.starts_with(':');
-  if (!is_custom && forbids(requirements["allowed_sandbox_modes"], chosen.mode())) {
-    return {"read-only", format("{} does not allow {}", k_requirements, chosen.mode())};
-  }
-  return chosen;
-}
-
 // What a confinement other than full access lets commands do beyond the project.
 struct Openings {
   Strings writable;
+  Strings closed; // full paths that they cannot read either
+  Strings named;  // the full paths that a profile has an entry for, which outranks those of the profile that
+                  // it extends
   std::optional<bool> network;
 };
 
@@ -75,6 +53,12 @@ void add_profile(std::string_view name, const Layers& config, Openings& openings
       if (access.text() == "write" || access["."].text() == "write") {
         openings.writable.push_back(replace_all(path, ":root", "/"));
       }
+      const auto full_path = expand_home(path == ":root" ? "/" : path);
+      if (listed(access.text(), "deny none") && is_absolute(full_path) &&
+          std::ranges::count(openings.named, full_path) == 0) {
+        openings.closed.push_back(resolve_path("/", full_path));
+      }
+      openings.named.push_back(full_path);
     }
     if (const auto enabled = profile["network"]["enabled"]; enabled && !openings.network) {
       openings.network = enabled.is_true();
@@ -102,7 +86,8 @@ Check sandbox_mode(const Confinement& confinement, const Openings& openings) {
   const auto said = format("sandbox mode: {} ({})", confinement.mode(), confinement.origin);
   if (confinement.mode() == k_full_access) {
     return {Check::Status::warning, said + ", so commands can reach all that you can",
-            format("set it to \"{}\"", confinement.is_profile ? ":workspace" : "workspace-write")};
+            format("set it to \"{}\"; in your own file, `cmdwake doctor --fix` does",
+                   confinement.is_profile ? ":workspace" : "workspace-write")};
   }
   for (const auto& entry : openings.writable) {
     const auto path = expand_home(entry);
@@ -157,22 +142,111 @@ Check network_access(const Confinement& confinement, const Openings& openings, c
   return {Check::Status::ok, "network_access: off"};
 }
 
-} // namespace
+Check credentials(const Layers& layers) {
+  const auto open = those_in_use(credentials_outside(hidden_in_sandbox(layers)));
+  if (open.empty()) {
+    return {Check::Status::ok,
+            "commands in the sandbox cannot read " + join(those_in_use(credentials_outside({})), ", ")};
+  }
+  std::string remedy = format("{}, which needs Codex 0.138, or deny them in a permission profile", k_run_fix);
+  if (confinement_varies(layers)) {
+    remedy =
+        format(R"(to close them Codex needs one mode for all folders: put sandbox_mode = "workspace-write" )"
+               "at the top of {}/config.toml, then {}",
+               abbreviate_home(folder()), k_run_fix);
+  }
+  return {Check::Status::warning, "commands can read " + join(open, ", "), remedy};
+}
 
-Checks exposure_of(const Layers& layers) {
-  Json requirements;
-  Layers config;
-  for (const auto& layer : layers.files) {
-    if (layer.path == k_requirements) {
-      requirements = layer.root();
-    } else {
-      config.files.push_back(layer);
+Check install_rules() {
+  const auto missed = unasked_install_forms();
+  if (missed.empty()) {
+    return {Check::Status::ok, "rules ask before the usual install forms, or forbid them"};
+  }
+  return {Check::Status::warning, "no rule asks before " + ways_to_install(missed), k_run_fix};
+}
+
+// The words of each rule that holds a command up. The files are programs, of which only plain calls are read.
+Strings held_up_commands() {
+  Strings commands;
+  for (const auto& path : entries_of(folder() + "/rules")) {
+    const auto text = path.ends_with(".rules") ? read_file(path).value_or("") : "";
+    std::string code;
+    for (const auto line : split(text, '\n')) {
+      std::ranges::copy_if(before(line, "#"), std::back_inserter(code),
+                           [](char c) { return !is_space(c) && !contains("\"'", c); });
+    }
+    for (auto rest = after(code, "prefix_rule("); !rest.empty(); rest = after(rest, "prefix_rule(")) {
+      const auto rule = before(rest, "prefix_rule(");
+      if (contains_any(rule, {"decision=prompt", "decision=forbidden"})) {
+        add_unique(commands, trim(replace_all(between(rule, "pattern=[", "]"), ",", " ")));
+      }
     }
   }
-  const auto confinement = confinement_in_force(config, requirements);
+  return commands;
+}
+
+} // namespace
+
+std::string Confinement::mode() const {
+  if (name == ":workspace") {
+    return "workspace-write";
+  }
+  if (name.starts_with(':')) {
+    return name.substr(1);
+  }
+  return name;
+}
+
+Confinement confinement_in_force(const Layers& layers) {
+  const auto requirements = requirements_in(layers);
+  auto chosen = chosen_confinement(config_of(layers));
+  if (const auto allowed = requirements["allowed_permission_profiles"];
+      allowed && !(chosen.is_profile && allowed[chosen.name].is_true())) {
+    chosen = {std::string{requirements["default_permissions"].text()},
+              format("the default in {}", k_requirements), true};
+    if (chosen.name.empty()) {
+      chosen.name = ":workspace";
+    }
+  }
+  const bool is_custom = chosen.is_profile && !chosen.name.starts_with(':');
+  if (!is_custom && forbids(requirements["allowed_sandbox_modes"], chosen.mode())) {
+    return {"read-only", format("{} does not allow {}", k_requirements, chosen.mode())};
+  }
+  return chosen;
+}
+
+bool confinement_varies(const Layers& layers) {
+  const bool is_chosen =
+      layers.setting({"sandbox_mode"}) != nullptr || layers.setting({"default_permissions"}) != nullptr;
+  return !is_chosen && layers.without_projects().setting({"projects"}) != nullptr;
+}
+
+Strings hidden_in_sandbox(const Layers& layers) {
+  const auto confinement = confinement_in_force(layers);
+  auto hidden = openings_of(confinement, layers).closed;
+  for (const auto& entry : requirements_in(layers)["permissions"]["filesystem"]["deny_read"].texts()) {
+    hidden.push_back(expand_home(entry));
+  }
+  return confinement.mode() == k_full_access ? Strings{} : hidden;
+}
+
+Strings unasked_install_forms() {
+  const auto held_up = held_up_commands();
+  Strings missed;
+  std::ranges::copy_if(k_install_forms, std::back_inserter(missed), [&](const char* form) {
+    return std::ranges::none_of(
+        held_up, [&](const std::string& words) { return format("{} ", form).starts_with(words + " "); });
+  });
+  return missed;
+}
+
+Checks exposure_of(const Layers& layers) {
+  const auto config = config_of(layers);
+  const auto confinement = confinement_in_force(layers);
   const auto openings = openings_of(confinement, layers);
-  return {sandbox_mode(confinement, openings), approval_policy(config, requirements),
-          network_access(confinement, openings, config)};
+  return {sandbox_mode(confinement, openings), approval_policy(config, requirements_in(layers)),
+          network_access(confinement, openings, config), credentials(layers), install_rules()};
 }
 
 } // namespace cmdwake::agents::codex

@@ -96,6 +96,14 @@ std::string trust_in(const std::string& folder, const Layers& layers) {
   return {};
 }
 
+Json requirements_in(const Layers& layers) {
+  const auto found = std::ranges::find(layers.files, k_requirements, &Layer::path);
+  if (found == layers.files.end()) {
+    return {};
+  }
+  return found->root();
+}
+
 Layers layers_here() {
   Layers own;
   own.add({.path = resolve_path(current_folder(), folder() + "/config.toml")});
@@ -105,7 +113,7 @@ Layers layers_here() {
 
   Layers layers;
   layers.add({.path = std::string{k_requirements}, .managed = true});
-  layers.add({.path = "/etc/codex/managed_config.toml", .managed = true});
+  layers.add({.path = std::string{k_managed_config}, .managed = true});
   const auto root = project_here();
   for (auto project = current_folder(); !project.empty() && is_within(project, root);
        project = std::string{parent_of(project)}) {

@@ -3,6 +3,7 @@
 #include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
 #include "codex.hpp"
+#include "exposure.hpp"
 #include "formats.hpp"
 #include "settings.hpp"
 
@@ -63,14 +64,6 @@ const Layer* layer_without_hooks_feature(const Layers& layers) {
   return nullptr;
 }
 
-Json requirements_in(const Layers& layers) {
-  const auto found = std::ranges::find(layers.files, k_requirements, &Layer::path);
-  if (found == layers.files.end()) {
-    return {};
-  }
-  return found->root();
-}
-
 // An administrator's hooks need no trust, but that does not make them mandatory.
 Check check_pinning(Json requirements) {
   if (requirements["features"]["hooks"]) {
@@ -105,6 +98,12 @@ public:
       edit.needs_folder = resolve_path(project_here(), ".codex");
     }
     return edit;
+  }
+
+  std::vector<FileEdit> safer_settings() const override { return made_safer(layers().without_projects()); }
+
+  Strings hidden_in_sandbox_at(Time time) const override {
+    return hidden_in_sandbox(layers().without_projects().unchanged_since(time));
   }
 
 private:

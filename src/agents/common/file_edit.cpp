@@ -4,6 +4,9 @@
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/path.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
@@ -28,13 +31,32 @@ SavedFile SavedFile::read(std::string path) {
   return file;
 }
 
+FileEdit tightening(SavedFile file, const std::string& text, const Strings& gains) {
+  FileEdit edit{.old = std::move(file), .backup = FileEdit::Backup::apart, .installs = join(gains, ", ")};
+  edit.text = gains.empty() ? edit.old.text : text;
+  return edit;
+}
+
+bool FileEdit::changes() const {
+  return old.text != text || std::ranges::any_of(companions, &FileEdit::changes);
+}
+
 std::string FileEdit::save() const {
-  auto backup_path = backup_of(old.path);
+  for (const auto& companion : companions) {
+    if (companion.changes()) {
+      companion.save();
+      rmdir(std::string{parent_of(companion.old.path)}.c_str()); // if that has left it empty
+    }
+  }
+  if (old.text == text) {
+    return {};
+  }
+  auto backup_path = backup == Backup::apart ? old.path + ".cmdwake-before-fix" : backup_of(old.path);
   make_private_folders(std::string{parent_of(old.path)});
   if (!needs_folder.empty()) {
     make_private_folders(needs_folder);
   }
-  if (backup == Backup::write) {
+  if (backup == Backup::write || (backup == Backup::apart && old.text)) {
     replace_file(backup_path, old.text.value_or(""));
   }
   if (text) {
@@ -46,7 +68,7 @@ std::string FileEdit::save() const {
     std::remove(backup_path.c_str());
     return {};
   }
-  return backup_path;
+  return path_exists(backup_path) ? backup_path : "";
 }
 
 } // namespace cmdwake::agents

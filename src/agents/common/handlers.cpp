@@ -2,6 +2,7 @@
 
 #include "cmdwake/agents/setup.hpp"
 #include "cmdwake/shell/parse.hpp"
+#include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 
 #include <algorithm>
@@ -85,7 +86,16 @@ Strings our_first_command(Json settings) {
 }
 
 HookOptions HookOptions::of(const Strings& words) {
-  HookOptions options{.guard = std::ranges::count(words, "--guard") != 0};
+  const auto choice_of = [&](const std::string& name) -> std::optional<bool> {
+    if (std::ranges::count(words, "--" + name) != 0) {
+      return true;
+    }
+    if (std::ranges::count(words, "--no-" + name) != 0) {
+      return false;
+    }
+    return std::nullopt;
+  };
+  HookOptions options{.guard = choice_of("guard"), .notify = choice_of("notify")};
   if (const auto option = std::ranges::find(words, "--mirror"); words.end() - option > 1) {
     options.mirror = *std::next(option);
   }
@@ -94,11 +104,17 @@ HookOptions HookOptions::of(const Strings& words) {
 
 std::string HookOptions::described() const {
   Strings parts;
-  if (guard) {
+  if (guard == true) {
     parts.emplace_back("the guard");
+  }
+  if (notify == true) {
+    parts.emplace_back("notices");
   }
   if (!mirror.empty()) {
     parts.push_back("a mirror to " + abbreviate_home(mirror));
+  }
+  if (parts.size() == 3) {
+    return format(", with {}, {} and {}", parts[0], parts[1], parts[2]);
   }
   return parts.empty() ? "" : ", with " + join(parts, " and ");
 }

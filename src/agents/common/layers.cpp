@@ -84,6 +84,15 @@ Layers Layers::without_projects() const {
   return some;
 }
 
+Layers Layers::unchanged_since(Time time) const {
+  auto some = *this;
+  std::erase_if(some.files, [&](const Layer& layer) {
+    const auto file = File::open_regular(layer.path);
+    return !file || file.modified() > time;
+  });
+  return some;
+}
+
 const Layer* Layers::setting(Steps steps) const {
   for (const auto& layer : files) {
     if (walk(layer.root(), steps)) {
@@ -98,6 +107,13 @@ Json Layers::value(Steps steps) const {
     return walk(layer->root(), steps);
   }
   return {};
+}
+
+void Layers::require_sound(const std::string& path) const {
+  const auto layer = std::ranges::find(files, path, &Layer::path);
+  if (layer != files.end() && !layer->problem.empty()) {
+    throw Error{"cannot change " + layer->name(), layer->problem, layer->remedy};
+  }
 }
 
 Check Layers::what_was_read() const {

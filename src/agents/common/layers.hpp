@@ -2,6 +2,7 @@
 
 #include "cmdwake/agents/check.hpp"
 #include "cmdwake/util/json.hpp"
+#include "cmdwake/util/time.hpp"
 
 #include <functional>
 
@@ -37,12 +38,16 @@ struct Layers {
   // For settings that the agent takes only from some of its files.
   Layers managed_only() const;
   Layers without_projects() const;
+  Layers unchanged_since(Time time) const;
 
   // The strongest file that sets a key; null if none does.
   const Layer* setting(Steps steps) const;
   Json value(Steps steps) const;
   // For lists, which add up.
   Strings all(Steps steps) const;
+
+  // Throws an Error if the agent ignores that file, since a change to it would do no good.
+  void require_sound(const std::string& path) const;
 
   // The line of `doctor` that says which files its verdicts rest on.
   Check what_was_read() const;

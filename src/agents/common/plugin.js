@@ -5,7 +5,8 @@ import { spawn } from "node:child_process";
 const COMMAND = [];
 const PATIENCE_MS = 2000;
 
-// Resolves to the guard's objection to the call, if it has one. Never rejects: an error would stop the call.
+// Resolves to the hook's words, if it has any: the guard's objection to a call, or the notice at the end of a
+// turn. Never rejects: an error would stop the call.
 function send(payload) {
   let timer;
   return new Promise((resolve) => {
@@ -20,5 +21,6 @@ function send(payload) {
     }, PATIENCE_MS);
     child.stdout.on("error", () => {}).on("data", (piece) => (reply += piece));
     child.stdin.on("error", () => {}).end(text + "\n");
-  }).then((reply) => JSON.parse(reply).objection).catch(() => undefined).finally(() => clearTimeout(timer));
+  }).then(JSON.parse).then((reply) => reply.objection ?? reply.systemMessage).catch(() => undefined)
+    .finally(() => clearTimeout(timer));
 }

@@ -18,6 +18,7 @@ constexpr Agent::Traits k_facts{
     .uses_powershell_on_windows = true,
     .stream_command = "copilot --output-format json -p",
     .resume_command = "copilot --resume",
+    .notices = NoticeForm::markdown,
 };
 
 class Copilot : public Agent {
@@ -59,6 +60,11 @@ public:
         .add("permissionDecisionReason", doubt)
         .add_raw("hookSpecificOutput", nested.root()["hookSpecificOutput"].dump())
         .finish();
+  }
+
+  // It shows no reply to a hook, but it does show a line of progress.
+  std::string notice_reply(std::string_view notice) const override {
+    return JsonWriter{}.add("type", "progress").add("message", notice).finish();
   }
 
   bool is_present() const override { return is_folder(folder()) || Agent::is_present(); }

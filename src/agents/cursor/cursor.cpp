@@ -22,6 +22,7 @@ constexpr Agent::Traits k_facts{
     .uses_powershell_on_windows = true,
     .stream_command = "cursor-agent -p --output-format stream-json",
     .resume_command = "cursor-agent --resume",
+    .notices = NoticeForm::none,
 };
 
 #ifdef __APPLE__
@@ -156,7 +157,7 @@ public:
   }
 
 private:
-  bool has_guard(Scope scope) const { return HookOptions::of(setup.installed_command(scope)).guard; }
+  bool has_guard(Scope scope) const { return HookOptions::of(setup.installed_command(scope)).guard == true; }
 };
 
 } // namespace

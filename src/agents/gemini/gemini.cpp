@@ -20,6 +20,7 @@ constexpr Agent::Traits k_facts{
     .stream_command = "gemini --output-format stream-json -p",
     .stream_lacks = "a Gemini CLI stream leaves out sub-agents and most exit codes",
     .resume_command = "gemini --resume",
+    .notices = NoticeForm::markdown,
 };
 
 // Sessions are tmp/PROJECT/chats/session-TIME-ID.jsonl, where ID is the start of the session's id.

@@ -1,5 +1,6 @@
 #include "../common/file_setup.hpp"
 #include "../common/settings_setup.hpp"
+#include "cmdwake/util/embedded.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "opencode.hpp"
@@ -74,7 +75,25 @@ public:
       : PluginSetup({k_id, settings_folder, "plugins/cmdwake.js", project_here,
                      ".opencode/plugins/cmdwake.js", "~/.config/opencode/plugins/cmdwake.js"}) {}
 
+  FileEdit install(Scope scope, const std::string& command) const override {
+    auto edit = PluginSetup::install(scope, command);
+    edit.companions.push_back(edit_of_toasts(scope, std::string{embedded::toast_plugin()}));
+    return edit;
+  }
+
+  FileEdit uninstall(Scope scope) const override {
+    auto edit = PluginSetup::uninstall(scope);
+    edit.companions.push_back(edit_of_toasts(scope, std::nullopt));
+    return edit;
+  }
+
 private:
+  FileEdit edit_of_toasts(Scope scope, std::optional<std::string> text) const {
+    return {.old = SavedFile::read(resolve_path(parent_of(file(scope)), "cmdwake-notice/tui.js")),
+            .text = std::move(text),
+            .backup = FileEdit::Backup::remove};
+  }
+
   void check_switches(Checks& checks) const override {
     if (listed(environment("OPENCODE_PURE"), "1 true")) {
       checks.push_back({Status::broken, "OPENCODE_PURE is set, so no plug-in loads", "unset it"});

@@ -12,9 +12,15 @@ export default function (pi) {
     }
   }
 
-  for (const type of ["session_start", "input", "user_bash", "agent_end", "session_shutdown"]) {
+  for (const type of ["session_start", "input", "user_bash", "session_shutdown"]) {
     pi.on(type, async ({ text, command }, ctx) => void (await forward({ type, text, command }, ctx)));
   }
+
+  pi.on("agent_end", async ({ type }, ctx) => {
+    const notice = await forward({ type }, ctx);
+    if (notice && ctx.hasUI) ctx.ui.notify(notice, "warning");
+    else if (notice) console.error(notice);
+  });
 
   // This pair of events comes for every call, also for those that are invalid or refused.
   pi.on("tool_execution_start", async (event, ctx) => {

@@ -1,0 +1,208 @@
+#include "cmdwake/packages/whereabouts.hpp"
+
+#include "cmdwake/git/work_tree.hpp"
+#include "cmdwake/packages/lock_finder.hpp"
+#include "cmdwake/packages/lookalike.hpp"
+#include "cmdwake/util/file.hpp"
+#include "cmdwake/util/folder.hpp"
+#include "cmdwake/util/format.hpp"
+#include "cmdwake/util/json.hpp"
+#include "cmdwake/util/path.hpp"
+#include "package_spec.hpp"
+
+#include <algorithm>
+
+namespace cmdwake::packages {
+namespace {
+
+bool is_wanted_version(std::string_view version, const Package& package) {
+  return !package.looks_like.empty() || package.version.empty() || version == package.version;
+}
+
+// The run that asked for it, or else the first of its ecosystem.
+InstallerRun run_for(const Package& package, const Install& install) {
+  std::optional<InstallerRun> found;
+  for (const auto& run : install.runs) {
+    if (run.ecosystem == package.ecosystem && (!found || std::ranges::count(run.names, package.name) != 0)) {
+      found = run;
+    }
+  }
+  return found.value_or(InstallerRun{});
+}
+
+class ProjectFiles {
+public:
+  ProjectFiles(const Package& package, const std::string& root, bool in_git, Whereabouts& found)
+      : m_package(package), m_history(root, in_git, m_pool), m_found(found) {}
+
+  // Returns whether it names the package now, in any version.
+  bool read(const std::string& path) {
+    const auto& ecosystem = m_package.ecosystem;
+    std::vector<LockVersion> versions;
+    const auto& revisions = m_history.revisions_of(path);
+    for (const auto& revision : revisions) {
+      if (const auto version = m_history.in_commit(revision.commit, path, ecosystem)) {
+        versions.push_back(*version);
+      }
+    }
+    m_history.load(versions);
+    for (const auto& [commit, authored] : revisions) {
+      const bool has_it = holds(m_history.in_commit(commit, path, ecosystem));
+      if (has_it != holds(m_history.in_commit(commit + "^", path, ecosystem))) {
+        m_found.changes.push_back({authored, commit, path, has_it});
+      }
+    }
+    if (holds(m_history.in_commit("HEAD", path, ecosystem))) {
+      m_found.committed_in.push_back(path);
+    }
+    const auto on_disk = m_history.on_disk(path, ecosystem);
+    if (on_disk) {
+      m_found.files_read.push_back(path);
+    }
+    if (holds(on_disk)) {
+      m_found.listed_in.push_back(path);
+    }
+    add_unique(m_found.problems, m_history.git_failure());
+    return !versions_in(on_disk).empty();
+  }
+
+private:
+  Strings versions_in(const std::optional<LockVersion>& file) {
+    Strings versions;
+    if (file) {
+      const auto& contents = m_history.contents_of(*file);
+      add_unique(m_found.problems, contents.problem);
+      for (const auto id : contents.packages) {
+        if (const auto& locked = m_pool[id].package; locked.is(m_package) && !locked.local) {
+          versions.push_back(locked.version);
+        }
+      }
+    }
+    return versions;
+  }
+
+  bool holds(const std::optional<LockVersion>& file) {
+    return std::ranges::any_of(
+        versions_in(file), [&](const std::string& version) { return is_wanted_version(version, m_package); });
+  }
+
+  const Package& m_package;
+  PackagePool m_pool;
+  LockHistory m_history;
+  Whereabouts& m_found;
+};
+
+// Those in which the project asks for packages. `pip install NAME` reads none, but the name may be put there
+// next.
+Strings manifests_for(const Package& package, const InstallerRun& run, const std::string& root) {
+  auto paths = paths_up_to(root, run.folder, run.manifests);
+  Strings named = run.requirement_files;
+  add_unique(named, package.listed_in);
+  if (package.ecosystem == "pypi") {
+    append(paths, paths_up_to(root, run.folder, "requirements.txt pyproject.toml"));
+    append(named, paths_matching(run.folder, "requirements*.txt"));
+    append(named, paths_matching(run.folder, "requirements/*.txt"));
+  }
+  for (const auto& file : named) {
+    if (const auto path = real_path(resolve_path(run.folder, file)); is_within(path, root)) {
+      paths.push_back(path_from_root(root, path));
+    }
+  }
+  std::ranges::sort(paths);
+  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+  return paths;
+}
+
+void find_npm_copies(const Package& package, const std::string& folder, Whereabouts& found) {
+  for (const auto* modules :
+       {"node_modules", "node_modules/*/node_modules", "node_modules/.pnpm/*/node_modules"}) {
+    for (const auto& path : paths_matching(folder, format("{}/{}/package.json", modules, package.name))) {
+      const JsonDocument manifest{read_file(path).value_or("")};
+      if (is_wanted_version(manifest.root()["version"].text(), package)) {
+        add_unique(found.copies, real_path(std::string{parent_of(path)}));
+      }
+    }
+  }
+}
+
+// An installed package has a folder NAME-VERSION.dist-info, whose RECORD lists its files.
+void find_python_copies(const Package& package, const std::string& prefix, Whereabouts& found) {
+  for (const auto& path : paths_matching(prefix, "lib/python*/*-packages/*.dist-info")) {
+    const auto stem = before(base_name(path), ".dist-info");
+    if (normalise_for_pypi(before(stem, "-")) != package.name ||
+        !is_wanted_version(after(stem, "-"), package)) {
+      continue;
+    }
+    add_unique(found.copies, path);
+    const auto record = read_file(path + "/RECORD").value_or("");
+    for (const auto line : split(record, '\n')) {
+      if (const auto file = before(line, ","); file.ends_with(".pth") && !contains(file, '/')) {
+        add_unique(found.start_up_files, resolve_path(parent_of(path), file));
+      }
+    }
+  }
+}
+
+// Returns the project's Python environment that has it; empty if none does.
+std::string find_copies(const Package& package, const Strings& folders, Whereabouts& found) {
+  std::string environment;
+  for (const auto& folder : folders) {
+    if (package.ecosystem == "npm") {
+      find_npm_copies(package, folder, found);
+      continue;
+    }
+    auto marks = paths_matching(folder, ".[!.]*/pyvenv.cfg");
+    append(marks, paths_matching(folder, "*/pyvenv.cfg"));
+    for (const auto& mark : marks) {
+      find_python_copies(package, std::string{parent_of(mark)}, found);
+      if (environment.empty() && !found.copies.empty()) {
+        environment = parent_of(mark);
+      }
+    }
+  }
+  if (package.ecosystem == "pypi") {
+    find_python_copies(package, home_folder() + "/.local", found);
+    find_python_copies(package, "/usr/local", found);
+  }
+  return environment;
+}
+
+} // namespace
+
+Whereabouts whereabouts_of(const Package& package, const Install& install) {
+  auto run = run_for(package, install);
+  Whereabouts found;
+  // In a lock file a name may be anything, such as an option or a path.
+  const bool is_plain_name = is_package_name(package.name) && !contains(package.name, "..");
+  if (is_plain_name) {
+    found.removal = replace_all(run.removal, "{}", shell::quote(package.name));
+  }
+  if (!run.folder.starts_with('/') || !is_folder(run.folder)) {
+    return found;
+  }
+  run.folder = real_path(run.folder);
+  found.folder = run.folder;
+  const auto tree = git::WorkTree::find(run.folder);
+  const auto root = tree ? tree->root() : run.folder;
+
+  ProjectFiles files{package, root, tree.has_value(), found};
+  bool is_asked_for = package.requested;
+  for (const auto& path : manifests_for(package, run, root)) {
+    is_asked_for |= files.read(path);
+  }
+  for (const auto& path : paths_up_to(root, run.folder, run.lock_files)) {
+    found.is_dependency |= files.read(path) && !is_asked_for && !run.manifests.empty();
+  }
+  std::ranges::stable_sort(found.changes, {}, &ListingChange::authored);
+
+  found.looked_for_copies = is_plain_name && install.ran_here && listed(package.ecosystem, "npm pypi");
+  if (found.looked_for_copies) {
+    const auto environment = find_copies(package, {run.folder, root}, found);
+    if (!environment.empty() && found.removal.starts_with("pip ")) { // the person's shell has another pip
+      found.removal = shell::quote(environment + "/bin/pip") + found.removal.substr(3);
+    }
+  }
+  return found;
+}
+
+} // namespace cmdwake::packages
