@@ -301,8 +301,8 @@ int run_packages(const Arguments& arguments) {
     note_verdict(listing, *search.advisories());
   }
   if (const auto& [call, package] = listing.last_match; call != 0) {
-    note(format("For what to do about a row, run as for the last: cmdwake show {} --package {}{}", call,
-                shell::quote(package), store_option_of(arguments)));
+    note(format("What to do, as for each row: cmdwake show {} --package {}{}", call, shell::quote(package),
+                store_option_of(arguments)));
   }
   if (!listing.found_any && (!search.advisories() || coverage.installs == 0)) {
     explain_empty("packages", arguments, question, timeline);

@@ -21,7 +21,7 @@ def each_scene_with(language):
 def test_the_examples_run(home, set_up, examples):
     repo = set_up(home)
     for example in examples:
-        example = example.replace("cmdwake doctor", "cmdwake doctor || [ $? = 1 ]")  # Codex awaits the user's trust
+        example = re.sub(r"cmdwake doctor(?! --fix)", "cmdwake doctor || [ $? = 1 ]", example)  # Codex awaits trust
         result = home.shell("set -e\n" + example, cwd=repo.path, check=False)
         assert result.returncode == 0, example + result.stdout
 

@@ -2,12 +2,15 @@
 
 import fcntl
 import json
+import os
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-from support import SAMPLES, Agent, codex_stream, fake_secret, lines, transcript_call
+from support import BINARY, ROOT, SAMPLES, Agent, codex_stream, fake_secret, lines, transcript_call
 from terminal import on_terminal
 
 LOOKALIKE = "cmdwake: reqeusts looks like requests. The call ran."
@@ -152,3 +155,22 @@ def test_clients_that_show_markdown_get_code_spans_and_cursor_gets_nothing(home,
 def test_an_agent_that_goes_around_the_guard_is_told_of(agent, command):
     agent.claim(command)
     assert "cmdwake" in notice_at(agent)[0].removeprefix("cmdwake: ")
+
+
+def replayed(*stores):
+    told = subprocess.run([ROOT / "scripts/replay", *stores], env={**os.environ, "CMDWAKE": str(BINARY)}, check=True,
+                          text=True, stdout=subprocess.PIPE).stdout
+    return {noun: int(count) for count, noun in re.findall(r"(\d+) (\w+)", told.splitlines()[-1])}
+
+
+def test_a_replay_of_the_story_counts_its_one_refusal_and_notice(home):
+    home.run("import", SAMPLES / "claude/story/transcripts")
+    assert replayed(home.store) == {"commands": 6, "refusals": 1, "turns": 1, "notices": 1}
+
+
+@pytest.mark.clients
+@pytest.mark.timeout(3600)
+@pytest.mark.skipif("CMDWAKE_HISTORIES" not in os.environ, reason="no folder with stores of real histories is named")
+def test_real_histories_are_seldom_interrupted():
+    counts = replayed(*Path(os.environ["CMDWAKE_HISTORIES"]).rglob("audit.db"))
+    assert counts["commands"] > 0 and counts["refusals"] == 0 and counts["notices"] <= 12
