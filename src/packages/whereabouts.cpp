@@ -11,6 +11,7 @@
 #include "package_spec.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace cmdwake::packages {
 namespace {
@@ -35,8 +36,7 @@ public:
   ProjectFiles(const Package& package, const std::string& root, bool in_git, Whereabouts& found)
       : m_package(package), m_history(root, in_git, m_pool), m_found(found) {}
 
-  // Returns whether it names the package now, in any version.
-  bool read(const std::string& path) {
+  void read(const std::string& path) {
     const auto& ecosystem = m_package.ecosystem;
     std::vector<LockVersion> versions;
     const auto& revisions = m_history.revisions_of(path);
@@ -63,27 +63,29 @@ public:
       m_found.listed_in.push_back(path);
     }
     add_unique(m_found.problems, m_history.git_failure());
-    return !versions_in(on_disk).empty();
+  }
+
+  std::vector<const PackagePool::Item*> items_on_disk(const std::string& path) {
+    std::vector<const PackagePool::Item*> items;
+    if (const auto file = m_history.on_disk(path, m_package.ecosystem)) {
+      for (const auto id : m_history.contents_of(*file).packages) {
+        items.push_back(&m_pool[id]);
+      }
+    }
+    return items;
   }
 
 private:
-  Strings versions_in(const std::optional<LockVersion>& file) {
-    Strings versions;
-    if (file) {
-      const auto& contents = m_history.contents_of(*file);
-      add_unique(m_found.problems, contents.problem);
-      for (const auto id : contents.packages) {
-        if (const auto& locked = m_pool[id].package; locked.is(m_package) && !locked.local) {
-          versions.push_back(locked.version);
-        }
-      }
-    }
-    return versions;
-  }
-
   bool holds(const std::optional<LockVersion>& file) {
-    return std::ranges::any_of(
-        versions_in(file), [&](const std::string& version) { return is_wanted_version(version, m_package); });
+    if (!file) {
+      return false;
+    }
+    const auto& contents = m_history.contents_of(*file);
+    add_unique(m_found.problems, contents.problem);
+    return std::ranges::any_of(contents.packages, [&](PackagePool::Id id) {
+      const auto& locked = m_pool[id].package;
+      return locked.is(m_package) && !locked.local && is_wanted_version(locked.version, m_package);
+    });
   }
 
   const Package& m_package;
@@ -91,6 +93,43 @@ private:
   LockHistory m_history;
   Whereabouts& m_found;
 };
+
+// Those of the names that are asked for from which the locked packages' needs lead to this one.
+Strings askers_of(const std::string& name, const std::vector<const PackagePool::Item*>& locked,
+                  const std::set<std::string>& asked_for) {
+  std::multimap<std::string_view, const std::string*> needers;
+  for (const auto* item : locked) {
+    for (const auto& need : item->needs) {
+      needers.emplace(need, &item->package.name);
+    }
+  }
+  Strings reached{name};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    const auto [first, end] = needers.equal_range(reached[i]);
+    std::for_each(first, end, [&](const auto& entry) { reached.push_back(*entry.second); });
+    needers.erase(first, end);
+  }
+  Strings askers;
+  for (const auto& one : reached) {
+    if (asked_for.contains(one)) {
+      add_unique(askers, one);
+    }
+  }
+  return askers;
+}
+
+// In a lock file a name may be anything, such as an option or a path.
+bool is_plain_name(const std::string& name) {
+  return is_package_name(name) && !contains(name, "..");
+}
+
+std::string removal_of(Strings names, const InstallerRun& run) {
+  if (!std::ranges::all_of(names, is_plain_name)) {
+    return {};
+  }
+  std::ranges::transform(names, names.begin(), shell::quote);
+  return replace_all(run.removal, "{}", join(names, " "));
+}
 
 // Those in which the project asks for packages. `pip install NAME` reads none, but the name may be put there
 // next.
@@ -171,13 +210,9 @@ std::string find_copies(const Package& package, const Strings& folders, Whereabo
 
 Whereabouts whereabouts_of(const Package& package, const Install& install) {
   auto run = run_for(package, install);
-  Whereabouts found;
-  // In a lock file a name may be anything, such as an option or a path.
-  const bool is_plain_name = is_package_name(package.name) && !contains(package.name, "..");
-  if (is_plain_name) {
-    found.removal = replace_all(run.removal, "{}", shell::quote(package.name));
-  }
-  if (!run.folder.starts_with('/') || !is_folder(run.folder)) {
+  Whereabouts found{.removal = removal_of({package.name}, run)};
+  found.is_global = run.lock_use == LockUse::none && !run.lock_files.empty() && run.manifests.empty();
+  if (found.is_global || !run.folder.starts_with('/') || !is_folder(run.folder)) {
     return found;
   }
   run.folder = real_path(run.folder);
@@ -186,16 +221,28 @@ Whereabouts whereabouts_of(const Package& package, const Install& install) {
   const auto root = tree ? tree->root() : run.folder;
 
   ProjectFiles files{package, root, tree.has_value(), found};
-  bool is_asked_for = package.requested;
+  std::set<std::string> asked_for{run.names.begin(), run.names.end()};
   for (const auto& path : manifests_for(package, run, root)) {
-    is_asked_for |= files.read(path);
+    files.read(path);
+    for (const auto* item : files.items_on_disk(path)) {
+      if (!item->package.local) {
+        asked_for.insert(item->package.name);
+      }
+    }
   }
   for (const auto& path : paths_up_to(root, run.folder, run.lock_files)) {
-    found.is_dependency |= files.read(path) && !is_asked_for && !run.manifests.empty();
+    files.read(path);
+    if (!asked_for.contains(package.name) && !run.manifests.empty()) {
+      append(found.needed_by, askers_of(package.name, files.items_on_disk(path), asked_for));
+    }
+  }
+  if (!found.needed_by.empty()) { // the installer would not take a dependency out by itself
+    found.removal = removal_of(found.needed_by, run);
   }
   std::ranges::stable_sort(found.changes, {}, &ListingChange::authored);
 
-  found.looked_for_copies = is_plain_name && install.ran_here && listed(package.ecosystem, "npm pypi");
+  found.looked_for_copies =
+      is_plain_name(package.name) && install.ran_here && listed(package.ecosystem, "npm pypi");
   if (found.looked_for_copies) {
     const auto environment = find_copies(package, {run.folder, root}, found);
     if (!environment.empty() && found.removal.starts_with("pip ")) { // the person's shell has another pip

@@ -56,7 +56,9 @@ void tell_presence(const report::Suspect& suspect, Steps& steps) {
     steps.say(format("call {} uninstalled it", suspect.removed_by));
   }
   if (where.folder.empty()) {
-    steps.say("not known: the folder of the install is not on this machine", Style::faint);
+    const auto* reason = where.is_global ? "it was installed for no project"
+                                         : "the folder of the install is not on this machine";
+    steps.say(format("not known: {}", reason), Style::faint);
     return;
   }
   if (!where.copies.empty()) {
@@ -108,8 +110,9 @@ void tell_removal(const report::Suspect& suspect, bool was_installed, Steps& ste
   const bool may_be_installed =
       !where.copies.empty() || (was_installed && suspect.removed_by == 0 && !was_replaced);
   steps.topic("To remove");
-  if (where.is_dependency && !where.listed_in.empty()) {
-    steps.say("another package needs it, so update or remove that one too, or it comes back");
+  if (may_be_installed && !where.needed_by.empty()) {
+    steps.say(
+        format("it is there for {}: move to a version without it, or else", first_few(where.needed_by)));
   }
   if (may_be_installed && where.removal.empty()) {
     steps.say("no command is known that would run none of its scripts");
@@ -171,7 +174,7 @@ void tell_credentials(const timeline::Entry& entry, const report::Aftermath& aft
     return;
   }
   if (aftermath.within_reach.empty()) {
-    steps.say("no credential file in the usual places, but the agent's environment variables");
+    steps.say("the agent's environment variables; no credential file was found in the usual places");
   } else {
     steps.say(credentials_text(aftermath.within_reach), Style::yellow);
     steps.say(

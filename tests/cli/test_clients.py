@@ -154,7 +154,8 @@ def test_without_the_guard_the_terminal_shows_the_notice_and_the_model_never_see
     if agent == "claude":
         options, sent = ["--", "--permission-mode", "default"], story.out / "model-input.jsonl"
     else:
-        options, sent = ["--config", f'projects."{story.repo.path}".trust_level = "trusted"'], story.out / "requests.jsonl"
+        trust = f'projects."{story.repo.path}".trust_level = "trusted"'
+        options, sent = ["--config", trust], story.out / "requests.jsonl"
     with Screen(home, [*story.words(), "--tui", *options]) as screen:
         wait_until(lambda: "cmdwake show" in screen.text())
         assert NOTICE in screen.text() and "The call ran." in screen.text()

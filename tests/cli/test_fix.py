@@ -110,7 +110,8 @@ def test_nothing_is_loosened(home):
     now = fixed(home, CLAUDE, json.dumps(strict))
     assert "Bash(pip install *)" not in now["permissions"].pop("ask") and now == strict
     assert fixed(home, CODEX, 'approval_policy = "never"')["approval_policy"] == "never"
-    assert '"pip", "install"]' not in (home.path / RULES).read_text().replace('"-m", "pip"', "").replace('"uv", "pip"', "")
+    rules = (home.path / RULES).read_text()
+    assert '["pip", "install"]' not in rules and '["pip3", "install"]' in rules
 
 
 def test_a_sandbox_that_cannot_start_is_not_switched_on(home):

@@ -70,7 +70,8 @@ def test_an_advisorys_hit_and_npms_real_removal_which_runs_no_script(home):
 
     told = home.run("packages", "--match", home.write("advisory.csv", "demo-spinner,1.2.3\n"), status=1).stderr
     steps = steps_for(home, "npm", *re.search(r"cmdwake show \d+ (.*)", told)[1].split())
-    assert steps["Still there"] == ["installed in ~/my $(shop)/node_modules/demo-spinner", "listed in package-lock.json"]
+    assert steps["Still there"] == ["installed in ~/my $(shop)/node_modules/demo-spinner",
+                                    "listed in package-lock.json"]
     assert steps["Commits"][0] == f"{added[:7]} added it to package-lock.json"
     home.shell(steps["To remove"][-1], env=offline)
     assert not (repo.path / "node_modules/demo-spinner").exists() and not (repo.path / "ran").exists()
@@ -78,10 +79,11 @@ def test_an_advisorys_hit_and_npms_real_removal_which_runs_no_script(home):
 
 def test_a_dependency_counts_only_in_the_version_that_came_in(home, repo):
     home.write("site/package.json", '{"dependencies": {"ora": "8"}}')
-    home.write("site/package-lock.json", npm_lock("ora@8.2.0 chalk", "chalk@5.6.1"))
+    home.write("site/package-lock.json", npm_lock("ora@8.2.0 log", "log@1.0.0 chalk ora", "chalk@5.6.1"))
     repo.commit("Spin")
     Agent(home, repo).claim("npm ci")
-    assert steps_for(home, "npm", "--package", "chalk")["To remove"][0].startswith("another package needs it")
+    why, removal = steps_for(home, "npm", "--package", "chalk")["To remove"]
+    assert why.startswith("it is there for ora") and removal.endswith(" && npm uninstall --ignore-scripts ora")
     repo.commit("Work")
     lock = home.write("site/package-lock.json", npm_lock("ora@8.2.0 chalk", "chalk@5.6.2"))
     os.utime(lock, (0, time.time() + 60))
@@ -95,7 +97,8 @@ def test_a_dependency_counts_only_in_the_version_that_came_in(home, repo):
 def test_uvs_real_removal_does_not_run_the_packages_start_up_file(home, repo):
     wheel(home.path, "demo-mailer", "1.0")
     uv = find_uv()
-    home.shell(f"{uv} venv -p /usr/bin/python3 && {uv} pip install --no-index -f {home.path} demo-mailer", cwd=repo.path)
+    home.shell(f"{uv} venv -p /usr/bin/python3 && {uv} pip install --no-index -f {home.path} demo-mailer",
+               cwd=repo.path)
     packages, = repo.path.glob(".venv/lib/*/site-packages")
     (packages / "demo.pth").write_text(f"import os; os.makedirs('{home.path}/ran', exist_ok=True)\n")
     with (packages / "demo_mailer-1.0.dist-info/RECORD").open("a") as record:

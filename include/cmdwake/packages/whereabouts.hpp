@@ -14,18 +14,19 @@ struct ListingChange {
 
 // Where a package that an install brought in is today. Files of the project are named from its root.
 struct Whereabouts {
+  bool is_global = false;             // it was installed for no project, so only `removal` is known
   std::string folder;                 // in which the installer ran; empty if that is not known, or is gone
   Strings files_read;                 // the manifests, requirements and lock files there and above
   Strings listed_in;                  // those that have it now
   Strings committed_in;               // those that have it at HEAD
   std::vector<ListingChange> changes; // on any branch, oldest first
   Strings problems;                   // with files that could not be read
-  bool is_dependency = false;         // a lock file has it, though the project does not ask for it
+  Strings needed_by; // if the project does not ask for it, the packages that it asks for and that need it
 
   bool looked_for_copies = false; // which is done only for npm and PyPI, and on the machine of the install
   Strings copies;                 // the folders in which it is installed
   Strings start_up_files;         // its .pth files, which each start of that Python runs
-  std::string removal;            // a command for `folder`, quoted; empty if none is known
+  std::string removal;            // a command for `folder`, quoted, which may take out those that need it
 };
 
 // A look-alike is looked for in any version, and another package only in the one that came in.
