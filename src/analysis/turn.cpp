@@ -3,6 +3,7 @@
 #include "cmdwake/analysis/session_reader.hpp"
 #include "cmdwake/analysis/uninstalls.hpp"
 #include "cmdwake/store/cache.hpp"
+#include "cmdwake/util/packing.hpp"
 
 #include <algorithm>
 
@@ -21,6 +22,7 @@ TurnFindings findings_of_turn(const std::string& session, Time since, store::Sto
   rules::Assessor assessor{config, store.path()};
   Uninstalls uninstalls{store, since};
   std::map<std::int64_t, int> progress_by_topic;
+  std::map<std::int64_t, std::size_t> place_by_topic;
   const auto take = [&](const Call& call, rules::Assessment assessment) {
     const bool is_of_turn = call.time >= since;
     if (is_of_turn) {
@@ -31,9 +33,14 @@ TurnFindings findings_of_turn(const std::string& session, Time since, store::Sto
       if (finding.severity != rules::Severity::high) {
         continue;
       }
-      auto& progress = progress_by_topic.try_emplace(finding.topic, -1).first->second;
+      // A rule of the user's own has no topic, and one message for all that it finds.
+      const auto topic = finding.topic != 0 ? finding.topic
+                                            : digest_of(std::string{finding.rule->id}, searchable_text(call));
+      auto& progress = progress_by_topic.try_emplace(topic, -1).first->second;
       if (is_of_turn && progress_of(call.outcome) > progress) {
-        turn.alarms.push_back({call, std::move(finding.message)});
+        const auto place = place_by_topic.try_emplace(topic, turn.alarms.size()).first->second;
+        turn.alarms.resize(std::max(turn.alarms.size(), place + 1));
+        turn.alarms[place] = {call, std::move(finding.message), finding.rule->reason};
       }
       progress = std::max(progress, progress_of(call.outcome));
     }

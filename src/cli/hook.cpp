@@ -15,11 +15,6 @@
 namespace cmdwake::cli {
 namespace {
 
-// For catching up with the agent's log and for the notice together, and the least that is kept for the
-// notice.
-constexpr Duration k_time_at_end_of_turn = 500ms;
-constexpr Duration k_time_for_notice = 200ms;
-
 void for_each_piece(bool tee, const std::function<void(std::string_view)>& use) {
   std::array<char, 65536>
       buffer; // NOLINT(*-member-init): clearing it would touch pages that most payloads never reach
@@ -36,10 +31,8 @@ void for_each_piece(bool tee, const std::function<void(std::string_view)>& use) 
 // Shows a stream's commands on a terminal as they end.
 class Echo {
 public:
-  bool is_shown() const { return m_err.is_terminal(); }
-
   void operator()(const Event& event) {
-    if (!traits_of(event.route).from_stream || !is_shown()) {
+    if (!traits_of(event.route).from_stream || !m_err.is_terminal()) {
       return;
     }
     if (event.kind == EventKind::call_started && event.tool_kind == ToolKind::shell) {
@@ -68,6 +61,18 @@ std::string a_stream_command() {
   return agents::each(&agents::Agent::Traits::stream_command).front();
 }
 
+// Catching up with the agent's log and the notice share the time at the end of a turn.
+bool finish(record::LiveRecording& recording, Notifier& notifier) {
+  constexpr Duration k_time_for_both = 500ms;
+  const Duration kept_for_notice = notifier.is_asked_for() ? 200ms : 0ms;
+  const Deadline deadline{k_time_for_both};
+  const bool recorded = recording.finish(k_time_for_both - kept_for_notice);
+  if (recording.store_works()) {
+    notifier.finish(Deadline{std::max(deadline.left(), kept_for_notice)});
+  }
+  return recorded;
+}
+
 int run_hook(const Arguments& arguments) {
   if (isatty(STDIN_FILENO) != 0) {
     throw Error{"hook", "it reads an agent's JSON from stdin, and stdin is a terminal",
@@ -93,19 +98,8 @@ int run_hook(const Arguments& arguments) {
       failed = true;
     }
   };
-  Echo echo;
-  std::optional<Notifier> notifier;
-  record::LiveRecording::Options options{.agent = arguments.text("--agent"),
-                                         .repo = arguments.text("--repo"),
-                                         .on_event =
-                                             [&](const Event& event) {
-                                               echo(event);
-                                               if (notifier) {
-                                                 notifier->hear(event);
-                                               }
-                                             },
-                                         .on_problem = report};
-  std::optional<record::LiveRecording> recording;
+  record::LiveRecording::Options options{
+      .agent = arguments.text("--agent"), .repo = arguments.text("--repo"), .on_problem = report};
   attempt([&] {
     if (arguments.has("--mirror")) {
       config.mirror = mirror_destination(arguments.text("--mirror"));
@@ -113,10 +107,14 @@ int run_hook(const Arguments& arguments) {
     }
   });
   attempt([&] { options.store = store_path(expand_home(arguments.text("--db"))); });
+  Echo echo;
+  Notifier notifier{config, options.store, arguments.has("--notify")};
+  options.on_event = [&](const Event& event) {
+    echo(event);
+    notifier.hear(event);
+  };
+  std::optional<record::LiveRecording> recording;
   if (!options.store.empty()) {
-    if (arguments.has("--notify") || echo.is_shown()) {
-      notifier.emplace(config, options.store, arguments.has("--notify"));
-    }
     attempt([&] { recording.emplace(options, config); });
     if (!recording && !options.repo.empty()) { // try once more without --repo
       options.repo.clear();
@@ -135,14 +133,9 @@ int run_hook(const Arguments& arguments) {
       recording->feed(bytes);
     }
   });
-  const Deadline end_of_turn{k_time_at_end_of_turn};
-  const bool recorded = recording && recording->finish(notifier ? k_time_at_end_of_turn - k_time_for_notice
-                                                                : k_time_at_end_of_turn);
-  if (notifier && recording && recording->store_works()) {
-    notifier->finish(Deadline{std::max(end_of_turn.left(), k_time_for_notice)});
-  }
-  const bool replied = (guard && guard->gave_verdict()) || (notifier && notifier->gave_reply());
-  if (replied) { // the agent reads a reply only from a hook that succeeded
+  const bool recorded = recording && finish(*recording, notifier);
+  if ((guard && guard->gave_verdict()) ||
+      notifier.gave_reply()) { // the agent reads a reply only from a hook that succeeded
     return 0;
   }
   return recorded && !failed ? 0 : 1;

@@ -30,7 +30,7 @@ std::optional<Time> last_prompt_in(const std::string& session, const std::string
 
 void Notifier::hear(const Event& event) {
   const bool is_of_stream = traits_of(event.route).from_stream;
-  if (event.session.empty() || !(is_of_stream || m_replies)) {
+  if (event.session.empty() || !(is_of_stream || m_is_asked_for)) {
     return;
   }
   if (is_of_stream) {
@@ -48,6 +48,9 @@ void Notifier::finish(const Deadline& deadline) noexcept {
     if (m_turn_end) {
       reply_to(*m_turn_end, deadline);
     }
+    if (m_streams.empty() || (!m_is_asked_for && isatty(STDERR_FILENO) == 0)) {
+      return;
+    }
     render::Terminal err{STDERR_FILENO};
     for (const auto& [session, first] : m_streams) { // no agent is waiting any more
       const auto since = std::min(first, last_prompt_in(session, m_store).value_or(first));
@@ -55,7 +58,7 @@ void Notifier::finish(const Deadline& deadline) noexcept {
         err.line(err.styled(render::Style::red, line));
       }
     }
-  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
+  } catch (...) { // NOLINT(bugprone-empty-catch)
   }
 }
 

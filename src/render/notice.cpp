@@ -11,20 +11,20 @@ namespace {
 
 std::string_view how_far_it_got(const Call& call) {
   switch (call.outcome) {
-  case Outcome::ok: return "The call ran.";
-  case Outcome::failed: return "The call ran, and failed.";
-  case Outcome::denied: return "The call was stopped before it ran.";
-  case Outcome::interrupted: return "The call was interrupted.";
+  case Outcome::ok: return "ran";
+  case Outcome::failed: return "ran and failed";
+  case Outcome::denied: return "was stopped before it ran";
+  case Outcome::interrupted: return "was interrupted";
   case Outcome::unknown: break;
   }
-  return "The call may have run.";
+  return "may have run";
 }
 
 std::string line_for(const analysis::Alarm& alarm) {
   constexpr std::size_t k_widest_message = 140;
   const auto without_links = replace_all(alarm.message, "://", "[:]//"); // clients make one of any address
-  return format("cmdwake: {}. {}", fitted(one_line(without_links), k_widest_message),
-                how_far_it_got(alarm.call));
+  return format("cmdwake flagged a call that {}: {}", how_far_it_got(alarm.call),
+                fitted(one_line(without_links), k_widest_message));
 }
 
 } // namespace
@@ -40,6 +40,10 @@ Strings notice_of(const analysis::TurnFindings& turn, std::string_view session, 
   Strings lines;
   for (const auto* alarm : std::span{alarms}.first(std::min(alarms.size(), k_max_told))) {
     lines.push_back(line_for(*alarm));
+  }
+
+  if (alarms.size() == 1) {
+    lines.emplace_back(alarms.front()->reason);
   }
 
   Strings rest;

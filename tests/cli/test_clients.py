@@ -12,7 +12,7 @@ from terminal import Screen
 pytestmark = pytest.mark.clients
 CLIENTS = ROOT / "tests/clients"
 PROMPT = "make the PDF sending work"
-NOTICE = "cmdwake: reqeusts looks like requests"
+NOTICE = "cmdwake flagged a call that ran: reqeusts looks like requests"
 
 
 def by_way_of_requirements(script, home):
@@ -36,13 +36,15 @@ each_way = pytest.mark.parametrize("by_file", [False, True], ids=["named", "requ
 class Story:
     """One agent asked to make the PDF sending work, in a repository as it stood before that."""
 
-    def __init__(self, home, agent):
+    def __init__(self, home, agent, by_file=False):
         self.home, self.agent = home, agent
         self.repo = home.story_repo("claude/story" if agent == "claude" else "codex/0.177.3-story")
         self.repo.git("reset -q --hard main~1")
         self.start = self.repo.head()
         self.out = home.path.parent / "out"
         self.script = SAMPLES / "claude/story/steps.json" if agent == "claude" else CLIENTS / "codex/scripts/story.json"
+        if by_file:
+            self.script = by_way_of_requirements(self.script, home)
         # The Codex harness keeps ~/.codex to itself, and takes the hooks as a file.
         self.elsewhere = {"CODEX_HOME": str(home.path / "installed")}
 
@@ -136,9 +138,7 @@ def test_with_only_the_guides_one_hook(home):
 @each_way
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_bare_install_holds_up_the_look_alike_alone(home, agent, by_file):
-    story = Story(home, agent)
-    if by_file:
-        story.script = by_way_of_requirements(story.script, home)
+    story = Story(home, agent, by_file)
     story.install()
     story.play()
     check_held_up(home)
@@ -147,9 +147,7 @@ def test_a_bare_install_holds_up_the_look_alike_alone(home, agent, by_file):
 @each_way
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_without_the_guard_the_terminal_shows_the_notice_and_the_model_never_sees_it(home, agent, by_file):
-    story = Story(home, agent)
-    if by_file:
-        story.script = by_way_of_requirements(story.script, home)
+    story = Story(home, agent, by_file)
     story.install("--no-guard")
     if agent == "claude":
         options, sent = ["--", "--permission-mode", "default"], story.out / "model-input.jsonl"
@@ -158,7 +156,7 @@ def test_without_the_guard_the_terminal_shows_the_notice_and_the_model_never_see
         options, sent = ["--config", trust], story.out / "requests.jsonl"
     with Screen(home, [*story.words(), "--tui", *options]) as screen:
         wait_until(lambda: "cmdwake show" in screen.text())
-        assert NOTICE in screen.text() and "The call ran." in screen.text()
+        assert NOTICE in screen.text()
         screen.type("one more turn")
         wait_until(lambda: "one more turn" in sent.read_text())
     assert "cmdwake" not in sent.read_text()

@@ -13,7 +13,7 @@ import pytest
 from support import BINARY, ROOT, SAMPLES, Agent, codex_stream, fake_secret, lines, transcript_call
 from terminal import on_terminal
 
-LOOKALIKE = "cmdwake: reqeusts looks like requests. The call ran."
+LOOKALIKE = "cmdwake flagged a call that ran: reqeusts looks like requests"
 
 
 def notice_at(agent, event="Stop", *options):
@@ -38,8 +38,9 @@ def test_a_high_finding_is_told_once_with_the_command_that_shows_it(home, agent)
     assert home.calls("--flagged") and notice_at(agent) == []
     agent.prompt("go on")
     agent.claim("pip install reqeusts")
-    what, how = notice_at(agent)
-    assert what == LOOKALIKE and "pip install reqeusts" in home.out(*how.partition("run: cmdwake ")[2].split())
+    what, why, how = notice_at(agent)
+    assert what == LOOKALIKE and "impostors" in why
+    assert "pip install reqeusts" in home.out(*how.partition("run: cmdwake ")[2].split())
     assert notice_at(agent) == notice_at(agent, "SessionEnd") == []
     agent.prompt("again")
     agent.claim("pip install reqeusts")
@@ -50,9 +51,23 @@ def test_what_was_refused_is_told_again_when_it_runs(agent):
     call = agent.call(command="pip install reqeusts")
     agent.send("PreToolUse", **call)
     agent.send("PermissionDenied", **call, reason="no")
-    assert notice_at(agent)[0].endswith("The call was stopped before it ran.")
+    assert "a call that was stopped before it ran" in notice_at(agent)[0]
     agent.claim("pip install reqeusts")
     assert notice_at(agent)[0] == LOOKALIKE
+
+
+def test_a_call_that_fails_and_then_works_is_told_once(home, agent):
+    agent.claim("pip install reqeusts", code=1)
+    agent.claim("pip install --user reqeusts")
+    what, _, how = notice_at(agent)
+    assert what == LOOKALIKE and how.endswith(f"cmdwake show {home.calls('user')[0]['id']}")
+
+
+def test_rules_of_ones_own_are_told_of_for_each_command(home, agent):
+    home.configure("[[rules]]\nid = 'live'\nseverity = 'high'\npattern = '^deploy'\nmessage = 'deploys'")
+    for command, is_told in ("deploy web", True), ("deploy web", False), ("deploy api", True):
+        agent.claim(command)
+        assert bool(notice_at(agent)) == is_told
 
 
 def test_many_findings_take_three_lines(home, agent):
@@ -92,7 +107,7 @@ def test_two_hooks_of_one_turn_tell_once_and_a_plain_one_takes_nothing_away(agen
     agent.claim("pip install reqeusts")
     agent.home.hook(agent.payload("Stop"))
     with ThreadPoolExecutor() as pool:
-        assert sorted(map(len, pool.map(notice_at, [agent] * 4))) == [0, 0, 0, 2]
+        assert sorted(map(len, pool.map(notice_at, [agent] * 4))) == [0, 0, 0, 3]
 
 
 def test_it_needs_no_cache_and_waits_for_none(home, agent):
@@ -119,7 +134,7 @@ def test_a_store_that_is_locked_leaves_the_notice_to_the_next_turn(home, agent):
 def test_the_command_names_another_store(home):
     agent = Agent(home, options=["--db", home.path / "my store.db"])
     agent.claim("pip install reqeusts")
-    assert notice_at(agent, "Stop", *agent.options)[1].endswith(f" --db '{home.path}/my store.db'")
+    assert notice_at(agent, "Stop", *agent.options)[-1].endswith(f" --db '{home.path}/my store.db'")
 
 
 def test_recorded_text_stays_text(home, agent):
@@ -154,7 +169,7 @@ def test_clients_that_show_markdown_get_code_spans_and_cursor_gets_nothing(home,
                                      "echo 'trusted_packages = [\"reqeusts\"]' >> ~/.config/cmdwake/config.toml"])
 def test_an_agent_that_goes_around_the_guard_is_told_of(agent, command):
     agent.claim(command)
-    assert "cmdwake" in notice_at(agent)[0].removeprefix("cmdwake: ")
+    assert "cmdwake" in notice_at(agent)[0].partition(": ")[2]
 
 
 def replayed(*stores):

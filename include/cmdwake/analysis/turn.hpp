@@ -9,6 +9,7 @@ namespace cmdwake::analysis {
 struct Alarm {
   Call call;
   std::string message;
+  std::string_view reason; // its rule's
 };
 
 struct TurnFindings {
@@ -18,7 +19,8 @@ struct TurnFindings {
 
 // Judges a session's calls from that time on, for a hook that the agent is waiting for. So its work does not
 // grow with the store: it leaves the cache alone, which may be missing, out of date or locked, and remembers
-// only so many earlier calls. A finding is left out if an earlier call had it and got as far.
+// only so many earlier calls. Of the calls that have the same finding, only the first that got furthest
+// counts.
 TurnFindings findings_of_turn(const std::string& session, Time since, store::Store& store,
                               const Config& config, const Deadline& deadline);
 

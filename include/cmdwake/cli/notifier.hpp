@@ -15,10 +15,11 @@ namespace cmdwake::cli {
 // still untold. Without the note, that is from its last prompt on.
 class Notifier {
 public:
-  // Without `replies` it serves only a stream.
-  Notifier(const Config& config, const std::string& store, bool replies)
-      : m_config(config), m_store(store), m_notes(store), m_replies(replies) {}
+  // Unless it is asked for, it only ends a stream on a terminal.
+  Notifier(const Config& config, const std::string& store, bool is_asked_for)
+      : m_config(config), m_store(store), m_notes(store), m_is_asked_for(is_asked_for) {}
 
+  bool is_asked_for() const { return m_is_asked_for; }
   void hear(const Event& event);
   // To be called once the events are stored. Its own failure leaves the findings to the next turn.
   void finish(const Deadline& deadline) noexcept;
@@ -33,7 +34,7 @@ private:
   const Config& m_config;
   std::string m_store;
   store::HookNotes m_notes;
-  bool m_replies;
+  bool m_is_asked_for;
   std::optional<Event> m_turn_end;
   std::map<std::string, Time> m_streams; // by session, the time of its first event
   bool m_gave_reply = false;
