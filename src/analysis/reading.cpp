@@ -11,7 +11,7 @@ void with_fields(Is<packages::Package> auto& p, auto& use) {
       p.only_run, p.looks_like, p.listed_in, p.install_script);
 }
 void with_fields(Is<packages::InstallerRun> auto& run, auto& use) {
-  use(run.ecosystem, run.folder, run.lock_use, run.lock_files, run.manifests, run.removal,
+  use(run.ecosystem, run.folder, run.lock_use, run.lock_files, run.manifests, run.is_global, run.removal,
       run.requirement_files, run.names, run.local_projects, run.has_unknown_names);
 }
 // Without its rule, which is a pointer.

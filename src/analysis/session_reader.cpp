@@ -57,9 +57,9 @@ public:
                 store::Blob{pack(m_notes, m_repos)});
   }
 
-  void run_on(std::span<const Moment> moments, const Deadline& deadline, const TakeAssessment& use) {
+  void run_on(std::span<const Moment> moments, const TakeAssessment& use) {
     m_use = use;
-    for (std::size_t i = 0; i < moments.size() && !deadline.passed(); ++i) {
+    for (std::size_t i = 0; i < moments.size() && m_goes_on; ++i) {
       take(i, m_tools.store.tables().call(moments[i].id).value_or(Call{}));
     }
   }
@@ -94,7 +94,7 @@ private:
       auto [assessment, legacy] = m_tools.assessor.assess(call, surroundings_for(call, context, kept));
       add_writes(call, assessment, context);
       if (m_use) {
-        m_use(call, std::move(assessment));
+        m_goes_on = m_use(call, std::move(assessment));
       } else {
         add_reading(call, std::move(assessment), context);
       }
@@ -205,6 +205,7 @@ private:
   std::map<std::string, Time> m_first_new_calls; // by repository
   std::int64_t m_last_context = 0;
   TakeAssessment m_use; // in place of the cache
+  bool m_goes_on = true;
 };
 
 } // namespace
@@ -214,8 +215,8 @@ void read_session(const std::string& session, bool afresh, const ReadingTools& t
 }
 
 void read_calls(const std::string& session, std::span<const Moment> moments, const ReadingTools& tools,
-                const Deadline& deadline, const TakeAssessment& use) {
-  SessionReader{session, tools}.run_on(moments, deadline, use);
+                const TakeAssessment& use) {
+  SessionReader{session, tools}.run_on(moments, use);
 }
 
 } // namespace cmdwake::analysis

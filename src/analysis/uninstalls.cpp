@@ -17,6 +17,12 @@ Pattern any_spelling_of(const std::string& name) {
   return {regex, Pattern::Syntax::regex, Pattern::Case::blind_unless_capital};
 }
 
+// pip works on an environment, from whichever folder, and the others on a project or on the whole machine.
+bool is_same_place(const packages::InstallerRun& install, const packages::InstallerRun& removal) {
+  const bool goes_by_folder = !install.lock_files.empty() && !install.is_global;
+  return install.is_global == removal.is_global && (!goes_by_folder || install.folder == removal.folder);
+}
+
 } // namespace
 
 const std::vector<Uninstalls::Uninstall>& Uninstalls::all_of(const packages::Package& package) {
@@ -28,20 +34,26 @@ const std::vector<Uninstalls::Uninstall>& Uninstalls::all_of(const packages::Pac
       .since = m_since, .shell_only = true, .outcome = Outcome::ok, .pattern = any_spelling_of(package.name)};
   for (const auto& moment : m_store.select(naming_it)) {
     const auto call = m_store.tables().call(moment.id).value_or(Call{});
-    const auto removed = packages::installs_in(rules::command_line_of(call, surroundings_of(call))).removed;
-    const bool names_it = std::ranges::any_of(removed, std::bind_front(&packages::Package::is, package));
-    if (names_it && !packages::found_nothing_to_remove(m_store.output_of(call), package)) {
-      entry->second.push_back({moment, call.repo});
+    auto installs = packages::installs_in(rules::command_line_of(call, surroundings_of(call)));
+    for (auto& run : installs.removals) {
+      const bool names_it =
+          run.ecosystem == package.ecosystem && std::ranges::count(run.names, package.name) != 0;
+      if (names_it && !packages::found_nothing_to_remove(m_store.output_of(call), package)) {
+        entry->second.push_back({moment, call.repo, std::move(run)});
+      }
     }
   }
   return entry->second;
 }
 
-Seq Uninstalls::call_removing(const packages::Package& package, const Moment& install,
-                              const std::string& repo) {
+Seq Uninstalls::call_removing(const packages::Package& package, const rules::Assessment& of_install,
+                              const Moment& install, const std::string& repo) {
   const auto& all = all_of(package);
   const auto later = std::ranges::upper_bound(all, install, {}, &Uninstall::moment);
-  const auto found = std::ranges::find(later, all.end(), repo, &Uninstall::repo);
+  const auto run = packages::run_for(package, of_install.installers);
+  const auto found = std::find_if(later, all.end(), [&](const Uninstall& one) {
+    return one.repo == repo && is_same_place(run, one.run);
+  });
   return found == all.end() ? 0 : found->moment.id;
 }
 
@@ -57,7 +69,7 @@ void Uninstalls::add_to_findings(rules::Assessment& assessment, const Moment& in
     if (finding == assessment.findings.end()) {
       continue;
     }
-    if (const auto call = call_removing(package, install, repo); call != 0) {
+    if (const auto call = call_removing(package, assessment, install, repo); call != 0) {
       finding->message += format("; call {} uninstalled it", call);
     }
   }

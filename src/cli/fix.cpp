@@ -28,6 +28,9 @@ void print_edit(const agents::FileEdit& edit, std::string_view agent, Workspace&
       "", render::one_line(format("{}, in {}: {}", agent, abbreviate_home(edit.old.path), edit.installs)),
       render::Style::bold);
   render::print_difference(out, masked(edit.old.text), masked(edit.text));
+  for (const auto& cost : edit.costs) {
+    out.paragraph("  ", cost, render::Style::yellow);
+  }
   out.line();
 }
 
@@ -79,6 +82,9 @@ int fix_settings(const Arguments& arguments, Workspace& workspace) {
     }
   }
   out.flush();
+  if (edits.empty() && status != 0) {
+    return status;
+  }
   if (edits.empty()) {
     out.line("Nothing changed: there is no setting that cmdwake can make safer.");
   } else if (!arguments.has("--yes") && !confirm("Make these changes?")) {

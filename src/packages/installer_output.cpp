@@ -306,7 +306,8 @@ bool is_installers_report(std::string_view printed) {
 
 bool found_nothing_to_remove(std::string_view output, const Package& package) {
   return std::ranges::any_of(split(output, '\n'), [&](std::string_view line) {
-    return normalise_for_pypi(between(line, "Skipping ", " as it is not installed")) == package.name;
+    return line.starts_with("up to date") ||
+           normalise_for_pypi(between(line, "Skipping ", " as it is not installed")) == package.name;
   });
 }
 

@@ -21,7 +21,7 @@ constexpr Manager k_pip{
     .indexes = "-i --index-url --extra-index-url -f --find-links",
     .requirements = "-r --requirement",
     .extras = "-e --editable",
-    .removals = {"pip uninstall -y {}"}};
+    .removals = {.usual = "pip uninstall -y {}", .unreachable = "-t --target --prefix --root --python"}};
 
 constexpr std::string_view k_uv_values =
     "-C -P -b -c -f -i -p -r --allow-insecure-host --bounds --branch --build-constraints --cache-dir --color "
@@ -51,23 +51,28 @@ constexpr Manager k_uv{.ecosystem = "pypi",
                        .requirements = "-r --requirement --requirements --with-requirements",
                        .extras = "-w --with --with-executables-from",
                        .providers = "--from",
-                       .removals = {"uv remove {}", "uv tool uninstall {}", "uv cache clean {}"}};
+                       .removals = {.usual = "uv remove {}",
+                                    .global = "uv tool uninstall {}",
+                                    .cached = "uv cache clean {}",
+                                    .same_place = "--dev --group --optional --package --script"}};
 
-constexpr Manager k_uv_pip{.ecosystem = "pypi",
-                           .valued = k_uv_values,
-                           .indexes = k_uv_indexes,
-                           .folder = "--directory",
-                           .requirements = "-r --requirement --requirements",
-                           .extras = "-e --editable",
-                           .removals = {"uv pip uninstall {}"}};
+constexpr Manager k_uv_pip{
+    .ecosystem = "pypi",
+    .valued = k_uv_values,
+    .indexes = k_uv_indexes,
+    .folder = "--directory",
+    .requirements = "-r --requirement --requirements",
+    .extras = "-e --editable",
+    .removals = {.usual = "uv pip uninstall {}", .same_place = "--system -p --python --target --prefix"}};
 
-constexpr Manager k_poetry{.ecosystem = "pypi",
-                           .valued = "-C -E -G -P --directory --extras --group --markers --only --optional "
-                                     "--platform --project --python --source --with --without",
-                           .lock_files = "poetry.lock",
-                           .manifests = "pyproject.toml",
-                           .folder = "-C --directory -P --project",
-                           .removals = {"poetry remove {}", "poetry self remove {}"}};
+constexpr Manager k_poetry{
+    .ecosystem = "pypi",
+    .valued = "-C -E -G -P --directory --extras --group --markers --only --optional "
+              "--platform --project --python --source --with --without",
+    .lock_files = "poetry.lock",
+    .manifests = "pyproject.toml",
+    .folder = "-C --directory -P --project",
+    .removals = {.usual = "poetry remove {}", .global = "poetry self remove {}", .same_place = "-G --group"}};
 
 constexpr Manager k_pdm{.ecosystem = "pypi",
                         .valued = "-C -G -L -c -e -k -p --config --config-setting --editable --group "
@@ -78,7 +83,9 @@ constexpr Manager k_pdm{.ecosystem = "pypi",
                         .outside = "-g --global",
                         .frozen = "--frozen-lockfile",
                         .extras = "-e --editable",
-                        .removals = {"pdm remove {}", "pdm remove -g {}"}};
+                        .removals = {.usual = "pdm remove {}",
+                                     .global = "pdm remove -g {}",
+                                     .same_place = "-d --dev -G --group"}};
 
 constexpr Manager k_rye{.ecosystem = "pypi",
                         .valued = "--git --url --path --tag --rev --branch --features --optional --pin "
@@ -126,8 +133,10 @@ constexpr Manager k_npm{
     .folder = "-C --prefix",
     .outside = "-g --global --no-save --no-package-lock",
     .providers = "-p --package",
-    .removals = {"npm uninstall --ignore-scripts {}", "npm uninstall -g --ignore-scripts {}",
-                 "rm -rf ~/.npm/_npx"}};
+    .removals = {.usual = "npm uninstall --ignore-scripts {}",
+                 .global = "npm uninstall -g --ignore-scripts {}",
+                 .cached = "rm -rf ~/.npm/_npx",
+                 .same_place = "-w --workspace --workspaces"}};
 
 constexpr Manager k_pnpm{
     .ecosystem = "npm",
@@ -144,8 +153,9 @@ constexpr Manager k_pnpm{
     .outside = "-g --global --no-lockfile",
     .frozen = "--frozen-lockfile",
     .providers = "--package",
-    .removals = {"pnpm remove --config.ignore-scripts=true {}",
-                 "pnpm remove -g --config.ignore-scripts=true {}"}};
+    .removals = {.usual = "pnpm remove --config.ignore-scripts=true {}",
+                 .global = "pnpm remove -g --config.ignore-scripts=true {}",
+                 .same_place = "-F --filter -w --workspace-root"}};
 
 constexpr Manager k_yarn{
     .ecosystem = "npm",
@@ -174,7 +184,9 @@ constexpr Manager k_bun{
     .outside = "-g --global --no-save",
     .frozen = "--frozen-lockfile",
     .providers = "-p --package",
-    .removals = {"bun remove --ignore-scripts {}", "bun remove -g --ignore-scripts {}"}};
+    .removals = {.usual = "bun remove --ignore-scripts {}",
+                 .global = "bun remove -g --ignore-scripts {}",
+                 .same_place = "-F --filter"}};
 
 constexpr Manager k_cargo{
     .ecosystem = "cargo",
@@ -186,7 +198,9 @@ constexpr Manager k_cargo{
     .lock_files = "Cargo.lock",
     .folder = "-C --manifest-path",
     .frozen = "--frozen --locked",
-    .removals = {"cargo remove {}", "cargo uninstall {}"}};
+    .removals = {.usual = "cargo remove {}",
+                 .global = "cargo uninstall {}",
+                 .same_place = "-p --package --dev --build"}};
 
 constexpr Manager k_go{.ecosystem = "go",
                        .valued =
@@ -227,16 +241,21 @@ using enum LockUse;
 constexpr auto k_installers = std::to_array<Installer>({
     {"pip", "", "install download wheel", &k_pip, Takes::packages, none, "pip install --retries 2 demo",
      "pip show demo"},
+    {"pip-sync", "", "", &k_pip, Takes::requirements, none, "pip-sync", "pip-compile"},
 
     {"pip", "", "uninstall", &k_pip, Takes::removals, none, "pip uninstall -y demo", "pip list"},
     {"uv", "pip", "uninstall", &k_uv_pip, Takes::removals, none, "uv pip uninstall demo", "uv pip show demo"},
     {"uv", "tool", "uninstall", &k_uv, Takes::removals, none, "uv tool uninstall demo", "uv tool list"},
-    {"uv poetry pdm rye", "", "remove", &k_uv, Takes::removals, none, "uv remove --group dev demo",
+    {"uv poetry pdm rye", "", "remove", &k_uv, Takes::removals, changes, "uv remove --group dev demo",
      "uv tree"},
-    {"pipx pipenv", "", "uninstall", &k_pipx, Takes::removals, none, "pipx uninstall demo", "pipx list"},
-    {"npm pnpm yarn bun", "", "uninstall remove rm un r", &k_npm, Takes::removals, none, "npm rm -g demo",
+    {"pipx", "", "uninstall", &k_pipx, Takes::removals, none, "pipx uninstall demo", "pipx list"},
+    {"pipenv", "", "uninstall", &k_pipenv, Takes::removals, changes, "pipenv uninstall demo", "pipenv graph"},
+    {"yarn", "global", "remove", &k_yarn, Takes::removals, none, "yarn global remove demo",
+     "yarn global list"},
+    {"npm pnpm yarn bun", "", "uninstall remove rm un r", &k_npm, Takes::removals, changes, "npm rm -g demo",
      "npm rm --dry-run demo"},
-    {"cargo", "", "remove rm uninstall", &k_cargo, Takes::removals, none, "cargo remove demo", "cargo clean"},
+    {"cargo", "", "remove rm", &k_cargo, Takes::removals, changes, "cargo remove demo", "cargo clean"},
+    {"cargo", "", "uninstall", &k_cargo, Takes::removals, none, "cargo uninstall demo", "cargo clean"},
 
     {"uv", "pip", "install", &k_uv_pip, Takes::packages, none, "uv pip install --no-binary :all: demo",
      "uv pip list", k_uv_pip_values},

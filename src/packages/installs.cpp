@@ -84,6 +84,8 @@ public:
     if (fetches_nothing()) {
       return {};
     }
+    m_run.folder = folder_from_options(cwd);
+    m_run.is_global = is_global();
     if (m_installer.takes == Takes::removals) {
       add_removals();
       return {};
@@ -92,7 +94,6 @@ public:
     add_option_packages();
     add_operands();
     read_version_option();
-    m_run.folder = folder_from_options(cwd);
     m_run.lock_use = lock_use();
     m_run.removal = removal();
     if (reads_manifest()) {
@@ -211,6 +212,9 @@ private:
       return;
     }
     const auto& operands = m_options.operands();
+    if (takes == Takes::requirements && operands.empty()) {
+      add_requirements("requirements.txt");
+    }
     for (std::size_t i = takes == Takes::a_place_first ? 1 : 0; i < operands.size(); ++i) {
       if (takes == Takes::requirements) {
         add_requirements(operands[i]->text);
@@ -266,22 +270,43 @@ private:
     return works_on_project && !has("--no-project --no-sync --script") && !is_global();
   }
 
-  bool is_global() const { return listed("-g", m_manager.outside) && has("-g --global"); }
+  bool is_global() const {
+    const bool has_projects = !m_manager.lock_files.empty();
+    const bool is_asked_to_be = listed("-g", m_manager.outside) && has("-g --global");
+    return is_asked_to_be || (has_projects && m_installer.lock_use == LockUse::none);
+  }
 
-  std::string_view removal() const {
+  std::string removal() const {
+    const auto& removals = m_manager.removals;
     if (m_installer.takes == Takes::a_program || m_installer.takes == Takes::initialiser) {
-      return m_manager.removals.cached;
+      return std::string{removals.cached};
     }
-    const bool is_for_no_project = !m_manager.lock_files.empty() && m_installer.lock_use == LockUse::none;
-    return is_for_no_project || is_global() ? m_manager.removals.global : m_manager.removals.usual;
+    std::string command{is_global() ? removals.global : removals.usual};
+    if (command.empty() || has(removals.unreachable)) {
+      return {};
+    }
+    if (!m_names_something &&
+        !m_manager.manifests.empty()) { // the options only choose what to bring up to date
+      return command;
+    }
+    for (const auto option : split(removals.same_place, ' ')) {
+      const auto given = values(option);
+      for (const auto value : given) {
+        command += format(" {} {}", option, shell::quote(value));
+      }
+      if (given.empty() && has(option)) {
+        command += format(" {}", option);
+      }
+    }
+    return command;
   }
 
   void add_removals() {
     Installs named;
     for (const auto* operand : m_options.operands()) {
-      add_spec(m_manager.ecosystem, operand->text, named);
+      add_unique(m_run.names, add_spec(m_manager.ecosystem, operand->text, named));
     }
-    append(m_installs.removed, std::move(named.packages));
+    m_installs.removals.push_back(std::move(m_run));
   }
 
   void add_run() {

@@ -74,6 +74,9 @@ LockFile read_pyproject(std::string_view text) {
       add_locked(manifest.packages, {.name = std::string{name}, .local = true});
     }
   }
+  const auto files = tools["setuptools"]["dynamic"]["dependencies"]["file"]; // one, or a list
+  manifest.includes = files.texts();
+  add_unique(manifest.includes, files.text());
   for (const auto& folder : tools["uv"]["workspace"]["members"].texts()) {
     manifest.members.push_back(folder + "/pyproject.toml");
   }

@@ -150,6 +150,16 @@ void add_listed(const Strings& kept, Installs& installs) {
   }
 }
 
+InstallerRun run_for(const Package& package, std::span<const InstallerRun> runs) {
+  std::optional<InstallerRun> found;
+  for (const auto& run : runs) {
+    if (run.ecosystem == package.ecosystem && (!found || std::ranges::count(run.names, package.name) != 0)) {
+      found = run;
+    }
+  }
+  return found.value_or(InstallerRun{});
+}
+
 bool is_local_spec(std::string_view spec) {
   return is_local(spec) && !is_url(spec);
 }

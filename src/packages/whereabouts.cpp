@@ -20,17 +20,6 @@ bool is_wanted_version(std::string_view version, const Package& package) {
   return !package.looks_like.empty() || package.version.empty() || version == package.version;
 }
 
-// The run that asked for it, or else the first of its ecosystem.
-InstallerRun run_for(const Package& package, const Install& install) {
-  std::optional<InstallerRun> found;
-  for (const auto& run : install.runs) {
-    if (run.ecosystem == package.ecosystem && (!found || std::ranges::count(run.names, package.name) != 0)) {
-      found = run;
-    }
-  }
-  return found.value_or(InstallerRun{});
-}
-
 class ProjectFiles {
 public:
   ProjectFiles(const Package& package, const std::string& root, bool in_git, Whereabouts& found)
@@ -128,7 +117,11 @@ std::string removal_of(Strings names, const InstallerRun& run) {
     return {};
   }
   std::ranges::transform(names, names.begin(), shell::quote);
-  return replace_all(run.removal, "{}", join(names, " "));
+  auto command = run.removal;
+  if (const auto place = command.find("{}"); place != npos) { // a later one is in an option's value
+    command.replace(place, 2, join(names, " "));
+  }
+  return command;
 }
 
 // Those in which the project asks for packages. `pip install NAME` reads none, but the name may be put there
@@ -209,9 +202,9 @@ std::string find_copies(const Package& package, const Strings& folders, Whereabo
 } // namespace
 
 Whereabouts whereabouts_of(const Package& package, const Install& install) {
-  auto run = run_for(package, install);
+  auto run = run_for(package, install.runs);
   Whereabouts found{.removal = removal_of({package.name}, run)};
-  found.is_global = run.lock_use == LockUse::none && !run.lock_files.empty() && run.manifests.empty();
+  found.is_global = run.is_global;
   if (found.is_global || !run.folder.starts_with('/') || !is_folder(run.folder)) {
     return found;
   }

@@ -52,7 +52,7 @@ public:
 
   void add_those_of(const packages::InstallerRun& run) {
     for (const auto& file : run.requirement_files) {
-      add(resolve_path(run.folder, expand_home(file)), run.ecosystem);
+      add(shell::path_of({.text = file, .literal = false}, run.folder, home_folder()), run.ecosystem);
     }
     for (const auto& folder : run.local_projects) {
       const auto* name = run.ecosystem == "npm" ? "package.json" : "pyproject.toml";
@@ -112,6 +112,15 @@ private:
     return text;
   }
 
+  // What `sed -i` makes of a file is not known beforehand. If it names a package there, that is to take it
+  // out.
+  bool is_mended(const std::string& path, const std::string& name) const {
+    const auto is_unknown_edit = [&](const Writing& writing) {
+      return writing.path == path && writing.text.empty() && !writing.is_whole_file;
+    };
+    return std::ranges::any_of(m_line.writings, is_unknown_edit) && contains(m_call.command, name);
+  }
+
   void add(const std::string& path, const std::string& ecosystem) {
     constexpr std::size_t k_max_files = 1000;
     if (m_seen.size() == k_max_files || !m_seen.insert(path).second) {
@@ -123,7 +132,7 @@ private:
       auto name = packages::stored_name(ecosystem, package.name);
       if (package.local) {
         m_own.insert(std::move(name));
-      } else {
+      } else if (!is_mended(path, package.name)) {
         listing.names.push_back(std::move(name));
       }
     }
@@ -149,8 +158,13 @@ private:
 
 Strings new_lookalikes_used_by(const shell::CommandLine& line, const Event& call) {
   Manifests manifests{line, call};
-  for (const auto& run : packages::installs_in(line).runs) {
-    if (run.folder.starts_with('/') && packages::popular_names(run.ecosystem) != nullptr) {
+  auto installs = packages::installs_in(line);
+  for (auto& run : installs.runs) {
+    if (!run.folder.starts_with(
+            '/')) { // `cd "$ROOT"` and a container's folder most often lead to the project
+      run.folder = call.repo.empty() ? call.cwd : call.repo;
+    }
+    if (packages::popular_names(run.ecosystem) != nullptr) {
       manifests.add_those_of(run);
     }
   }

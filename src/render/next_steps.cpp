@@ -115,8 +115,13 @@ void tell_removal(const report::Suspect& suspect, bool was_installed, Steps& ste
         format("it is there for {}: move to a version without it, or else", first_few(where.needed_by)));
   }
   if (may_be_installed && where.removal.empty()) {
-    steps.say("no command is known that would run none of its scripts");
+    steps.say("no command is known that would reach it, and run none of its scripts");
   } else if (may_be_installed) {
+    const bool ran_elsewhere = where.folder.empty() && !where.is_global;
+    const bool environment_is_unknown = contains(where.removal, "pip uninstall") && where.copies.empty();
+    if (ran_elsewhere || environment_is_unknown) {
+      steps.say("in the environment, container or machine in which it was installed:");
+    }
     Strings commands;
     if (!where.folder.empty() && where.folder != current_folder()) {
       commands.push_back("cd " + shell::quote(where.folder));

@@ -46,23 +46,22 @@ Strings notice_of(const analysis::TurnFindings& turn, std::string_view session, 
     lines.emplace_back(alarms.front()->reason);
   }
 
-  Strings rest;
+  Strings last;
   if (alarms.size() > k_max_told) {
-    rest.push_back(format("{} more", alarms.size() - k_max_told));
+    last.push_back(format("And {} more.", alarms.size() - k_max_told));
   }
   if (turn.unread > 0) {
-    rest.push_back(format("{} that cmdwake had no time to check", counted(turn.unread, "call")));
+    last.push_back(format("cmdwake had no time to check {} of this turn.", counted(turn.unread, "call")));
   }
-  const auto review = format("cmdwake review --session {}{}", shell::quote(std::string{session}), options);
-  if (!rest.empty()) {
-    const auto* lead = lines.empty() ? "This turn had" : "And";
-    lines.push_back(one_line(format("{} {}. To see all, run: {}", lead, join(rest, ", and "), review)));
-  } else if (!alarms.empty() && alarms.front()->call.id != alarms.back()->call.id) {
-    lines.push_back(one_line("To see both, run: " + review));
-  } else if (!alarms.empty()) {
-    lines.push_back(
-        one_line(format("To see more, run: cmdwake show {}{}", alarms.front()->call.id, options)));
+  if (alarms.empty() && last.empty()) {
+    return {};
   }
+  if (last.empty() && alarms.front()->call.id == alarms.back()->call.id) {
+    last.push_back(format("To see more, run: cmdwake show {}{}", alarms.front()->call.id, options));
+  } else {
+    last.push_back(format("To see more, run: cmdwake review --session {}{}", shell::quote(session), options));
+  }
+  lines.push_back(one_line(join(last, " ")));
   return lines;
 }
 

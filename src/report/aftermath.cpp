@@ -92,8 +92,9 @@ std::optional<Aftermath> aftermath_of(const timeline::Entry& entry, const String
   suspects.resize(suspects.size() - aftermath.more_suspects);
   analysis::Uninstalls uninstalls{timeline.store(), call.time};
   for (const auto& package : suspects) {
-    aftermath.suspects.push_back({package, packages::whereabouts_of(package, install),
-                                  uninstalls.call_removing(package, moment_of(call), call.repo)});
+    aftermath.suspects.push_back(
+        {package, packages::whereabouts_of(package, install),
+         uninstalls.call_removing(package, entry.assessment, moment_of(call), call.repo)});
   }
   if (aftermath.ran_here) {
     add_credentials(entry, aftermath);

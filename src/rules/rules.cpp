@@ -17,10 +17,12 @@ void lookalike_package(const Facts& facts, Verdicts& verdicts) {
     if (!package.looks_like.empty()) {
       verdicts.point_at_text(package.name);
       auto message = format("{} looks like {}", package.name, package.looks_like);
-      if (!package.listed_in.empty()) {
-        message += ", in " + shortened(package.listed_in, facts.around);
+      if (package.listed_in.empty()) {
+        verdicts.say(Severity::high, std::move(message));
+      } else { // each `uv run` finds it there again
+        verdicts.say_once(Severity::high,
+                          format("{}, in {}", message, shortened(package.listed_in, facts.around)));
       }
-      verdicts.say(Severity::high, std::move(message), package.name);
     }
   }
 }

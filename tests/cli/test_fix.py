@@ -114,6 +114,20 @@ def test_nothing_is_loosened(home):
     assert '["pip", "install"]' not in rules and '["pip3", "install"]' in rules
 
 
+def test_the_sandbox_ends_no_question(home, repo):
+    dormant = '{"sandbox": {"autoAllowBashIfSandboxed": true}}'
+    assert fixed(home, CLAUDE, dormant)["sandbox"] == {"autoAllowBashIfSandboxed": False, "enabled": True}
+    home.write(f"site/{CLAUDE}", dormant)
+    assert "commands in the sandbox run unasked" in home.out("doctor", "--fix", "--yes", cwd=repo.path)
+
+
+def test_it_says_what_the_changes_cost(home):
+    home.write(CODEX, "")
+    told = home.out("doctor", "--fix", "--yes")
+    assert "stays read-only" in told and "`git push`" in told and (home.path / ".config").is_dir()
+    assert "cmdwake, on top of :read-only" in home.out("doctor", status=None)
+
+
 def test_a_sandbox_that_cannot_start_is_not_switched_on(home):
     pretend_sandbox(home, "echo 'bwrap: No permissions to create new namespace' >&2; exit 1")
     assert fixed(home, CODEX, FULL) == tomllib.loads(FULL)

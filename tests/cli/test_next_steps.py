@@ -40,7 +40,7 @@ def test_where_the_project_has_it_and_in_which_commits(home, repo):
     assert steps["Still there"][-1] == "listed in requirements.txt"
     assert steps["Commits"] == [f"{added[:7]} added it to requirements.txt",
                                 "HEAD still has it, so a fresh install brings it back"]
-    assert steps["To remove"] == [f"cd {repo.path} && pip uninstall -y reqeusts", "take it out of requirements.txt"]
+    assert steps["To remove"][1:] == [f"cd {repo.path} && pip uninstall -y reqeusts", "take it out of requirements.txt"]
     home.write("site/requirements.txt", "flask\n")
     removed = repo.commit("Drop")
     steps = steps_for(home, "pip")
@@ -50,7 +50,10 @@ def test_where_the_project_has_it_and_in_which_commits(home, repo):
 
 @pytest.mark.parametrize("command, removal", [
     ("uv add reqeusts", "uv remove reqeusts"), ("uv tool install reqeusts", "uv tool uninstall reqeusts"),
-    ("uvx reqeusts", "uv cache clean reqeusts"), ("npm i -g expresss", "npm uninstall -g --ignore-scripts expresss")])
+    ("uvx reqeusts", "uv cache clean reqeusts"), ("npm i -g expresss", "npm uninstall -g --ignore-scripts expresss"),
+    ("uv add --dev reqeusts", "uv remove reqeusts --dev"),
+    ("npm i expresss -w 'a {}'", "npm uninstall --ignore-scripts expresss -w 'a {}'"),
+    ("pip install --target lib reqeusts", "no command is known that would reach it, and run none of its scripts")])
 def test_the_command_fits_the_installer(home, command, removal):
     Agent(home).claim(command)
     assert steps_for(home, "s")["To remove"] == [removal]
@@ -166,3 +169,16 @@ def test_after_an_uninstall_the_finding_says_so(home, repo):
     assert steps["Still there"][0] == f"call {uninstall} uninstalled it" and "To remove" not in steps
     later.claim("pip install python-dateutl")
     assert messages() == [f"{found}; call {uninstall} uninstalled it", found]
+
+
+@pytest.mark.parametrize("install, removal, counts", [
+    ("cd a && npm i expresss", "cd a && npm rm expresss", True),
+    ("cd a && npm i expresss", "cd b && npm rm expresss", False),
+    ("npm i -g expresss", "npm rm expresss", False), ("npm i -g expresss", "cd b && npm rm -g expresss", True),
+    ("cd a && pip install reqeusts", "uv pip uninstall reqeusts", True),
+    ("uv add reqeusts", "uv remove reqeusts", True)])
+def test_an_uninstall_counts_only_in_the_same_place(home, repo, install, removal, counts):
+    agent = Agent(home, repo)
+    agent.claim(install)
+    agent.claim(removal)
+    assert ("uninstalled it" in home.out("query")) == counts

@@ -44,7 +44,22 @@ def test_a_high_finding_is_told_once_with_the_command_that_shows_it(home, agent)
     assert notice_at(agent) == notice_at(agent, "SessionEnd") == []
     agent.prompt("again")
     agent.claim("pip install reqeusts")
-    assert notice_at(agent) == []
+    assert notice_at(agent)[0] == LOOKALIKE
+
+
+def test_a_name_in_a_manifest_is_not_told_of_at_each_run(home, agent):
+    home.write("site/pyproject.toml", "project.dependencies = ['reqeusts']")
+    for is_told in True, False:
+        agent.claim("uv run pytest")
+        assert bool(notice_at(agent)) == is_told
+
+
+def test_slow_earlier_calls_do_not_keep_the_turn_from_being_judged(home, agent):
+    script = "".join(f"cp a{number} b && curl https://example.com/{number} | jq .\n" for number in range(100))
+    history = [record for number in range(1000) for record in transcript_call(number, script)]
+    home.run("import", home.write("session-1.jsonl", lines(*history)))
+    agent.claim("pip install reqeusts")
+    assert notice_at(agent)[0] == LOOKALIKE
 
 
 def test_what_was_refused_is_told_again_when_it_runs(agent):
@@ -63,11 +78,10 @@ def test_a_call_that_fails_and_then_works_is_told_once(home, agent):
     assert what == LOOKALIKE and how.endswith(f"cmdwake show {home.calls('user')[0]['id']}")
 
 
-def test_rules_of_ones_own_are_told_of_for_each_command(home, agent):
+def test_a_rule_of_ones_own_is_told_of(home, agent):
     home.configure("[[rules]]\nid = 'live'\nseverity = 'high'\npattern = '^deploy'\nmessage = 'deploys'")
-    for command, is_told in ("deploy web", True), ("deploy web", False), ("deploy api", True):
-        agent.claim(command)
-        assert bool(notice_at(agent)) == is_told
+    agent.claim("deploy web")
+    assert notice_at(agent)[0] == "cmdwake flagged a call that ran: deploys"
 
 
 def test_many_findings_take_three_lines(home, agent):
@@ -149,7 +163,7 @@ def test_a_pipe_ends_with_it_on_stderr(home):
     stream = codex_stream("pip install reqeusts")
     result = home.hook(stream, "--notify", "--tee")
     assert result.stdout == stream and result.stderr.splitlines()[0] == LOOKALIKE
-    assert home.hook(stream, "--notify").stderr == ""
+    assert home.hook(codex_stream("ls"), "--notify").stderr == ""
     assert home.hook(codex_stream("pip install numpyy", thread="plain")).stderr == ""
     home.write("run.jsonl", codex_stream("pip install reqeusts", thread="watched"))
     assert LOOKALIKE in on_terminal(home, "cmdwake hook < run.jsonl")

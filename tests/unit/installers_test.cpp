@@ -26,9 +26,9 @@ TEST_CASE("each installer's example names just its package, and its near miss in
     CAPTURE(installer.example);
     const auto installs = installs_for(installer.example);
     if (installer.takes == Takes::removals) {
-      REQUIRE((installs.removed.size() == 1 && installs.runs.empty() && installs.packages.empty()));
-      CHECK(installs.removed[0].name == "demo");
-      CHECK(installs_for(installer.near_miss).removed.empty());
+      REQUIRE((installs.removals.size() == 1 && installs.runs.empty() && installs.packages.empty()));
+      CHECK(installs.removals[0].names == Strings{"demo"});
+      CHECK(installs_for(installer.near_miss).removals.empty());
       continue;
     }
     CHECK(installs.runs.size() == 1);

@@ -31,11 +31,18 @@ struct FileEdit {
   std::optional<std::string> text; // nothing if the file is to be removed
   Backup backup = Backup::write;
   std::string installs;             // such as "8 hooks"
+  Strings costs;                    // what no longer works as before, in sentences
   std::string needs_folder;         // another folder that must exist for the agent to read the file
   std::vector<FileEdit> companions; // files that come and go with it, each in a folder of its own
 };
 
-// For `doctor --fix`. `gains` say what the new text is for; without any, the file stays as it is.
-FileEdit tightening(SavedFile file, const std::string& text, const Strings& gains);
+// What `doctor --fix` makes of a file, step by step.
+struct Tightening {
+  std::string text;
+  Strings gains; // without any, the file stays as it is
+  Strings costs;
+
+  FileEdit as_edit_of(SavedFile file) const;
+};
 
 } // namespace cmdwake::agents

@@ -17,10 +17,11 @@ struct ReadingTools {
 // all up to the first that has changed keep their rows, unless `afresh`.
 void read_session(const std::string& session, bool afresh, const ReadingTools& tools);
 
-using TakeAssessment = std::function<void(const Call&, rules::Assessment)>;
-// Judges these calls in the same way, as if the session had no others, until the deadline. The cache must be
+// Returns whether to go on.
+using TakeAssessment = std::function<bool(const Call&, rules::Assessment)>;
+// Judges these calls in the same way, as if the session had no others. The cache must be
 // an empty one, and is of no use afterwards.
 void read_calls(const std::string& session, std::span<const Moment> moments, const ReadingTools& tools,
-                const Deadline& deadline, const TakeAssessment& use);
+                const TakeAssessment& use);
 
 } // namespace cmdwake::analysis

@@ -12,8 +12,10 @@ public:
   // For installs from that time on.
   Uninstalls(store::Store& store, Time since) : m_store(store), m_since(since) {}
 
-  // The first call in the repository after the install that removed the package; 0 if there is none.
-  Seq call_removing(const packages::Package& package, const Moment& install, const std::string& repo);
+  // The first call in the repository after the install that removed the package from where that had put it; 0
+  // if there is none.
+  Seq call_removing(const packages::Package& package, const rules::Assessment& of_install,
+                    const Moment& install, const std::string& repo);
   // Says so in the findings about look-alikes.
   void add_to_findings(rules::Assessment& assessment, const Moment& install, const std::string& repo);
 
@@ -21,6 +23,7 @@ private:
   struct Uninstall {
     Moment moment;
     std::string repo;
+    packages::InstallerRun run;
   };
 
   const std::vector<Uninstall>& all_of(const packages::Package& package);

@@ -9,8 +9,10 @@ namespace cmdwake::packages {
 // The commands that take the package "{}" out again, without running its scripts. Empty where there is none.
 struct Removals {
   std::string_view usual;
-  std::string_view global; // of one that was installed for no project
-  std::string_view cached; // of one that was fetched only to be run
+  std::string_view global;      // of one that was installed for no project
+  std::string_view cached;      // of one that was fetched only to be run
+  std::string_view same_place;  // the options of an install that the removal needs too
+  std::string_view unreachable; // those that put it where the removal cannot get at it
 };
 
 // A package manager. Every list is separated by spaces.

@@ -48,6 +48,7 @@ struct InstallerRun {
   LockUse lock_use = LockUse::none;
   std::string lock_files;    // the names that its lock file may have, separated by spaces
   std::string manifests;     // the same for the files of the project that it reads; empty if it reads none
+  bool is_global = false;    // its manager installs for a project, but not this time
   std::string removal;       // the command that takes the package "{}" out again; empty if none is known
   Strings requirement_files; // as the command spells them
   Strings names;             // of the packages that it asks for
@@ -55,15 +56,18 @@ struct InstallerRun {
   bool has_unknown_names = false; // as `pip install $(cat list)` has
 };
 
+// The run that asked for it, or else the first of its ecosystem; a blank one if there is none.
+InstallerRun run_for(const Package& package, std::span<const InstallerRun> runs);
+
 // Of one call. Each package is compared with the others, and with thousands of popular names.
 inline constexpr std::size_t k_max_packages_of_call = 2000;
 
 struct Installs {
   std::vector<Package> packages;
   std::vector<InstallerRun> runs;
-  std::vector<Package> removed; // those that it asks to uninstall
-  Strings ecosystems;           // those whose installers may have written to the call's output
-  Strings foreign_sources;      // URLs, git repositories and indexes other than the registry
+  std::vector<InstallerRun> removals; // the starts of uninstallers
+  Strings ecosystems;                 // those whose installers may have written to the call's output
+  Strings foreign_sources;            // URLs, git repositories and indexes other than the registry
   bool too_many = false;        // the call names more than k_max_packages_of_call, and the rest were not read
   bool output_too_long = false; // the same for its output
 
@@ -81,7 +85,7 @@ void add_listed(const Strings& kept, Installs& installs);
 // Whether a line of output says that a package is in place, or does not exist.
 bool is_installers_report(std::string_view printed);
 
-// pip and uv succeed all the same if the package is not there, as in the wrong environment.
+// Uninstallers succeed all the same if the package is not there, as in the wrong environment.
 bool found_nothing_to_remove(std::string_view output, const Package& package);
 
 // Adds what the installers printed: versions, packages that the command did not name, missing names.

@@ -134,6 +134,13 @@ Checks sandbox_and_its_holes(const Layers& layers) {
     checks.push_back({Status::warning, "these commands run outside the sandbox: " + join(excluded, ", "),
                       "shorten sandbox.excludedCommands"});
   }
+  const auto* allowing = layers.setting({"sandbox", "autoAllowBashIfSandboxed"});
+  const bool project_allows =
+      layers.value({"sandbox", "autoAllowBashIfSandboxed"}).is_true() && allowing->of_project;
+  if (project_allows && !allowing->root()["sandbox"]["enabled"].is_true()) { // so it may not have been meant
+    checks.push_back({Status::warning, "in this project, commands in the sandbox run unasked",
+                      "remove sandbox.autoAllowBashIfSandboxed from " + allowing->name()});
+  }
   if (!always_asks_before_leaving_sandbox(layers)) {
     checks.push_back(
         {Status::warning, "with bypassPermissions, a command can leave the sandbox unasked", k_run_fix});

@@ -34,7 +34,7 @@ bool switch_sandbox_on(SettingsText& settings, const Layers& layers) {
   }
   settings.set_value(member_at(settings, "sandbox", "enabled", "true"), "true");
   // By default the sandbox would also end the questions about the commands that run in it.
-  member_at(settings, "sandbox", "autoAllowBashIfSandboxed", "false");
+  settings.set_value(member_at(settings, "sandbox", "autoAllowBashIfSandboxed", "false"), "false");
   return true;
 }
 
@@ -45,10 +45,14 @@ FileEdit made_safer(SavedFile file, const Layers& layers) {
   const auto text = file.text.value_or("");
   SettingsText settings{trim(without_byte_order_mark(text)).empty() ? "{}\n" : text};
   Strings gains;
+  Strings costs;
 
   const bool is_switched_on = switch_sandbox_on(settings, layers);
   if (is_switched_on) {
     gains.emplace_back("the sandbox on");
+    costs.emplace_back(
+        "A command that needs your keys, such as `git push`, will have to ask to leave the sandbox. On Linux "
+        "`git add -A` may fail in it, over placeholders for dot files; `git add FILE` works.");
   }
   // A deny rule for the Read tool holds for commands in the sandbox too.
   if (const auto open = open_to_read_tool(layers); !those_in_use(open).empty()) {
@@ -69,7 +73,7 @@ FileEdit made_safer(SavedFile file, const Layers& layers) {
     add_rule(settings, "ask", k_rule_on_leaving_sandbox);
     gains.emplace_back("a question before a command leaves the sandbox");
   }
-  return tightening(std::move(file), settings.text(), gains);
+  return Tightening{settings.text(), gains, costs}.as_edit_of(std::move(file));
 }
 
 } // namespace cmdwake::agents::claude

@@ -1,11 +1,13 @@
 #include "exposure.hpp"
 
 #include "../common/confinement.hpp"
+#include "../common/version.hpp"
 #include "cmdwake/util/file.hpp"
 #include "cmdwake/util/folder.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "codex.hpp"
+#include "formats.hpp"
 #include "settings.hpp"
 
 namespace cmdwake::agents::codex {
@@ -39,6 +41,7 @@ bool forbids(Json allowed, std::string_view value) {
 
 // What a confinement other than full access lets commands do beyond the project.
 struct Openings {
+  std::string base; // the profile that it extends in the end, if it does
   Strings writable;
   Strings closed; // full paths that they cannot read either
   Strings named;  // the full paths that a profile has an entry for, which outranks those of the profile that
@@ -75,6 +78,9 @@ Openings openings_of(const Confinement& confinement, const Layers& config) {
       seen.push_back(name);
       add_profile(name, config, openings);
     }
+    if (seen.size() > 1) {
+      openings.base = seen.back();
+    }
   } else if (confinement.name == "workspace-write") {
     openings.writable = config.value({"sandbox_workspace_write", "writable_roots"}).texts();
     openings.network = config.value({"sandbox_workspace_write", "network_access"}).is_true();
@@ -83,7 +89,8 @@ Openings openings_of(const Confinement& confinement, const Layers& config) {
 }
 
 Check sandbox_mode(const Confinement& confinement, const Openings& openings) {
-  const auto said = format("sandbox mode: {} ({})", confinement.mode(), confinement.origin);
+  const auto said = format("sandbox mode: {}{} ({})", confinement.mode(),
+                           openings.base.empty() ? "" : ", on top of " + openings.base, confinement.origin);
   if (confinement.mode() == k_full_access) {
     return {Check::Status::warning, said + ", so commands can reach all that you can",
             format("set it to \"{}\"; in your own file, `cmdwake doctor --fix` does",
@@ -148,14 +155,9 @@ Check credentials(const Layers& layers) {
     return {Check::Status::ok,
             "commands in the sandbox cannot read " + join(those_in_use(credentials_outside({})), ", ")};
   }
-  std::string remedy = format("{}, which needs Codex 0.138, or deny them in a permission profile", k_run_fix);
-  if (confinement_varies(layers)) {
-    remedy =
-        format(R"(to close them Codex needs one mode for all folders: put sandbox_mode = "workspace-write" )"
-               "at the top of {}/config.toml, then {}",
-               abbreviate_home(folder()), k_run_fix);
-  }
-  return {Check::Status::warning, "commands can read " + join(open, ", "), remedy};
+  const auto obstacle = obstacle_to_our_profile(layers);
+  return {Check::Status::warning, "commands can read " + join(open, ", "),
+          obstacle.empty() ? k_run_fix : obstacle};
 }
 
 Check install_rules() {
@@ -216,10 +218,38 @@ Confinement confinement_in_force(const Layers& layers) {
   return chosen;
 }
 
-bool confinement_varies(const Layers& layers) {
-  const bool is_chosen =
-      layers.setting({"sandbox_mode"}) != nullptr || layers.setting({"default_permissions"}) != nullptr;
-  return !is_chosen && layers.without_projects().setting({"projects"}) != nullptr;
+bool is_chosen(const Layers& layers) {
+  return layers.setting({"sandbox_mode"}) != nullptr || layers.setting({"default_permissions"}) != nullptr;
+}
+
+std::string obstacle_to_our_profile(const Layers& layers) {
+  constexpr Version k_first_with_profiles{0, 138, 0};
+  const auto own = layers.without_projects();
+  // Codex puts its default in the place of a profile that an administrator has not allowed.
+  if (layers.setting({"allowed_permission_profiles"}) != nullptr) {
+    return "ask your administrator to deny them in the permission profiles that are allowed";
+  }
+  if (layers.setting({"profile"}) != nullptr) {
+    return "deny them in a permission profile, and choose that in the settings that `profile` names";
+  }
+  if (const auto confinement = confinement_in_force(layers);
+      confinement.origin != confinement_in_force(own).origin) {
+    return format("remove {}, which outranks your own settings, then {}", confinement.origin, k_run_fix);
+  }
+  if (own.setting({"permissions", k_our_profile}) != nullptr) {
+    return format(R"(deny them in [permissions.{0}.filesystem], and set default_permissions = "{0}")",
+                  k_our_profile);
+  }
+  if (!is_chosen(own) && own.setting({"projects"}) != nullptr) { // one profile would be wrong in some folders
+    return format(
+        R"(to close them Codex needs one mode for all folders: put sandbox_mode = "workspace-write" )"
+        "at the top of {}/config.toml, then {}",
+        abbreviate_home(folder()), k_run_fix);
+  }
+  if (version_of(k_id).value_or(k_first_with_profiles) < k_first_with_profiles) {
+    return format("upgrade Codex to 0.138, then {}", k_run_fix);
+  }
+  return {};
 }
 
 Strings hidden_in_sandbox(const Layers& layers) {

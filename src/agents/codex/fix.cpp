@@ -1,20 +1,16 @@
 #include "../common/confinement.hpp"
-#include "../common/version.hpp"
 #include "cmdwake/config/toml.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
 #include "codex.hpp"
 #include "exposure.hpp"
-#include "formats.hpp"
 #include "settings.hpp"
 
 #include <algorithm>
 
 namespace cmdwake::agents::codex {
 namespace {
-
-constexpr std::string_view k_our_profile = "cmdwake";
 
 // Only a permission profile can hide a path, so ours extends what was in force. A profile takes no notice of
 // [sandbox_workspace_write], so it repeats that.
@@ -25,10 +21,9 @@ std::string profile_on_top_of(const Confinement& confinement, const Layers& laye
   } else if (!confinement.is_profile) {
     base = ":read-only";
   }
-  auto head =
-      format("\n# Keeps commands from your credentials. While default_permissions names it, it outranks "
-             "sandbox_mode.\n[permissions.{}]\nextends = {}\n",
-             k_our_profile, json_string(base));
+  auto head = format("\n# Keeps commands from your credentials. It outranks sandbox_mode in this file, but "
+                     "not --sandbox.\n[permissions.{}]\nextends = {}\n",
+                     k_our_profile, json_string(base));
   auto paths = format("\n[permissions.{}.filesystem]\n", k_our_profile);
   if (!confinement.is_profile && base == ":workspace") {
     const auto setting = [&](std::string_view key) { return layers.value({"sandbox_workspace_write", key}); };
@@ -51,17 +46,6 @@ std::string profile_on_top_of(const Confinement& confinement, const Layers& laye
   return head + paths;
 }
 
-// Where the wider of two defaults applies only in some folders, one profile would be wrong in the others. And
-// Codex puts its default in the place of a profile that an administrator has not allowed.
-bool can_take_our_profile(const Layers& layers) {
-  constexpr Version k_first_with_profiles{0, 138, 0};
-  const bool is_chosen_elsewhere =
-      layers.setting({"allowed_permission_profiles"}) != nullptr || layers.setting({"profile"}) != nullptr;
-  return !confinement_varies(layers) && !is_chosen_elsewhere &&
-         layers.setting({"permissions", k_our_profile}) == nullptr &&
-         version_of(k_id).value_or(k_first_with_profiles) >= k_first_with_profiles;
-}
-
 // Whether an administrator's file that outranks the user's chooses the confinement.
 bool is_overruled(const Layers& layers) {
   return std::ranges::any_of(layers.files, [](const Layer& layer) {
@@ -72,26 +56,37 @@ bool is_overruled(const Layers& layers) {
 FileEdit safer_config(const Layers& layers) {
   auto file = SavedFile::read(resolve_path(current_folder(), folder() + "/config.toml"));
   layers.require_sound(file.path);
-  auto text = file.text.value_or("");
-  Strings gains;
+  Tightening safer{file.text.value_or("")};
   const auto confinement = confinement_in_force(layers);
   const bool is_off = confinement.mode() == k_full_access;
   if (is_overruled(layers) || (is_off && !why_bubblewrap_fails().empty())) {
-    return tightening(std::move(file), text, gains);
+    return safer.as_edit_of(std::move(file));
   }
   if (is_off) {
-    text = confinement.is_profile ? with_top_level_text(text, "default_permissions", ":workspace")
-                                  : with_top_level_text(text, "sandbox_mode", "workspace-write");
-    gains.emplace_back("the sandbox on");
+    safer.text = confinement.is_profile ? with_top_level_text(safer.text, "default_permissions", ":workspace")
+                                        : with_top_level_text(safer.text, "sandbox_mode", "workspace-write");
+    safer.gains.emplace_back("the sandbox on");
+    safer.costs.emplace_back(
+        "A command that needs the network, and `git commit`, will have to ask to leave the sandbox.");
   }
-  if (!those_in_use(credentials_outside(hidden_in_sandbox(layers))).empty() && can_take_our_profile(layers)) {
-    text = with_top_level_text(text, "default_permissions", k_our_profile);
-    text = with_tables(text, profile_on_top_of(confinement, layers));
-    gains.emplace_back("credentials closed");
-    parse_toml(text,
-               "cannot add a table to " + abbreviate_home(file.path)); // as to one that is written inline
+  if (those_in_use(credentials_outside(hidden_in_sandbox(layers))).empty() ||
+      !obstacle_to_our_profile(layers).empty()) {
+    return safer.as_edit_of(std::move(file));
   }
-  return tightening(std::move(file), text, gains);
+  safer.text = with_top_level_text(safer.text, "default_permissions", k_our_profile);
+  safer.text = with_tables(safer.text, profile_on_top_of(confinement, layers));
+  parse_toml(safer.text,
+             "cannot add a table to " + abbreviate_home(file.path)); // as to one that is written inline
+  safer.gains.emplace_back("credentials closed");
+  safer.costs.emplace_back(
+      "They stay closed even to a command that you approve, so run `git push` and `gh` yourself.");
+  if (!is_chosen(layers)) {
+    safer.costs.emplace_back(
+        R"(Codex stays read-only, also in projects that you trust later. To let it edit, change ":read-only" to ":workspace".)");
+  }
+  auto edit = safer.as_edit_of(std::move(file));
+  edit.needs_folder = expand_home("~/.config"); // its sandbox does not start if a path to hide has no parent
+  return edit;
 }
 
 // Codex reads each file in that folder, and of several rules for a command takes the strictest.
@@ -107,7 +102,9 @@ FileEdit safer_rules() {
         format("prefix_rule(pattern = [\"{}\"], decision = \"prompt\")\n", replace_all(form, " ", R"(", ")"));
     add_unique(gains, "a question before installs");
   }
-  return tightening(std::move(file), text, gains);
+  return Tightening{
+      text, gains, {"In `codex exec`, or with approval_policy = \"never\", these installs are refused."}}
+      .as_edit_of(std::move(file));
 }
 
 } // namespace

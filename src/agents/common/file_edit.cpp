@@ -31,8 +31,11 @@ SavedFile SavedFile::read(std::string path) {
   return file;
 }
 
-FileEdit tightening(SavedFile file, const std::string& text, const Strings& gains) {
-  FileEdit edit{.old = std::move(file), .backup = FileEdit::Backup::apart, .installs = join(gains, ", ")};
+FileEdit Tightening::as_edit_of(SavedFile file) const {
+  FileEdit edit{.old = std::move(file),
+                .backup = FileEdit::Backup::apart,
+                .installs = join(gains, ", "),
+                .costs = costs};
   edit.text = gains.empty() ? edit.old.text : text;
   return edit;
 }
