@@ -170,8 +170,7 @@ constexpr Manager k_yarn{
     .outside = "--no-lockfile",
     .frozen = "--frozen-lockfile --immutable --pure-lockfile",
     .providers = "-p --package",
-    .removals = {"npm_config_ignore_scripts=true YARN_ENABLE_SCRIPTS=false yarn remove {}",
-                 "yarn global remove --ignore-scripts {}"}};
+    .removals = {"yarn remove --ignore-scripts {}", "yarn global remove --ignore-scripts {}"}};
 
 constexpr Manager k_bun{
     .ecosystem = "npm",

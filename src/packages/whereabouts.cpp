@@ -124,6 +124,12 @@ std::string removal_of(Strings names, const InstallerRun& run) {
   return command;
 }
 
+bool is_of_newer_yarn(const std::string& lock_file) {
+  constexpr std::size_t k_heading = 1024;
+  return base_name(lock_file) == "yarn.lock" &&
+         contains(read_file(lock_file, k_heading).value_or(""), "__metadata:");
+}
+
 // Those in which the project asks for packages. `pip install NAME` reads none, but the name may be put there
 // next.
 Strings manifests_for(const Package& package, const InstallerRun& run, const std::string& root) {
@@ -225,13 +231,15 @@ Whereabouts whereabouts_of(const Package& package, const Install& install) {
   }
   for (const auto& path : paths_up_to(root, run.folder, run.lock_files)) {
     files.read(path);
+    if (is_of_newer_yarn(resolve_path(root, path))) { // which refuses the option of Yarn 1
+      run.removal = replace_all(run.removal, "--ignore-scripts", "--mode=skip-build");
+    }
     if (!asked_for.contains(package.name) && !run.manifests.empty()) {
       append(found.needed_by, askers_of(package.name, files.items_on_disk(path), asked_for));
     }
   }
-  if (!found.needed_by.empty()) { // the installer would not take a dependency out by itself
-    found.removal = removal_of(found.needed_by, run);
-  }
+  // The installer would not take a dependency out by itself.
+  found.removal = removal_of(found.needed_by.empty() ? Strings{package.name} : found.needed_by, run);
   std::ranges::stable_sort(found.changes, {}, &ListingChange::authored);
 
   found.looked_for_copies =

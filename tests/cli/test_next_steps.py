@@ -59,6 +59,14 @@ def test_the_command_fits_the_installer(home, command, removal):
     assert steps_for(home, "s")["To remove"] == [removal]
 
 
+@pytest.mark.parametrize("lock, option", [("# yarn lockfile v1\n", "--ignore-scripts"),
+                                          ("__metadata:\n  version: 8\n", "--mode=skip-build")])
+def test_each_yarn_gets_the_option_that_it_obeys(home, lock, option):
+    home.write("yarn.lock", lock)
+    Agent(home).claim("yarn add expresss")
+    assert steps_for(home, "yarn")["To remove"] == [f"yarn remove {option} expresss"]
+
+
 @pytest.mark.clients
 def test_an_advisorys_hit_and_npms_real_removal_which_runs_no_script(home):
     repo = home.repo("my $(shop)")
