@@ -314,8 +314,9 @@ std::optional<Time> Repository::first_tracked(const std::string& path, Duration 
   return first;
 }
 
-std::optional<std::string> Repository::file_at(const std::string& commit, const std::string& path) const {
-  auto answer = run_git(m_root, {"cat-file", "blob", format("{}:{}", commit, path)});
+std::optional<std::string> Repository::file_at(const std::string& commit, const std::string& path,
+                                               Duration timeout) const {
+  auto answer = run_git(m_root, {"cat-file", "blob", format("{}:{}", commit, path)}, {}, {}, timeout);
   return answer.succeeded ? std::optional{std::move(answer.output)} : std::nullopt;
 }
 

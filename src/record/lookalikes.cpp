@@ -37,7 +37,7 @@ std::set<std::string> names_in_last_commit(const std::string& file, std::string_
   if (!tree) {
     return {};
   }
-  const auto text = git::Repository{tree->root()}.file_at("HEAD", path_from_root(tree->root(), path));
+  const auto text = git::Repository{tree->root()}.file_at("HEAD", path_from_root(tree->root(), path), 500ms);
   std::set<std::string> names;
   for (const auto& package : read_manifest(file, text.value_or("")).packages) {
     names.insert(packages::stored_name(ecosystem, package.name));
@@ -70,18 +70,27 @@ public:
     }
   }
 
+  // Most files have only popular names, for which git need not be started. A comparison takes a millisecond.
   Strings new_lookalikes() const {
+    constexpr std::size_t k_max_comparisons = 500;
     Strings found;
-    for (const auto& [path, ecosystem, names] : m_files) {
-      const auto* popular = packages::popular_names(ecosystem);
-      auto unknown = names;
+    std::size_t comparisons = 0;
+    for (const auto& file : m_files) {
+      const auto* popular = packages::popular_names(file.ecosystem);
+      auto unknown = file.names;
       std::erase_if(unknown,
                     [&](const std::string& name) { return m_own.contains(name) || popular->has(name); });
-      const auto committed =
-          unknown.empty() ? std::set<std::string>{} : names_in_last_commit(path, ecosystem);
+      if (unknown.empty()) {
+        continue;
+      }
+      const auto committed = names_in_last_commit(file.path, file.ecosystem);
       for (const auto& name : unknown) {
-        if (!committed.contains(name) && !popular->looks_like(name).empty()) {
-          found.push_back(packages::kept_form_of({.ecosystem = ecosystem, .name = name, .listed_in = path}));
+        if (committed.contains(name) || ++comparisons > k_max_comparisons) {
+          continue;
+        }
+        if (!popular->looks_like(name).empty()) {
+          found.push_back(
+              packages::kept_form_of({.ecosystem = file.ecosystem, .name = name, .listed_in = file.path}));
         }
       }
     }
@@ -128,7 +137,8 @@ private:
     }
     const auto manifest = read_manifest(path, text_of(path));
     Listing listing{path, ecosystem};
-    for (const auto& package : manifest.packages) {
+    for (const auto& package : std::span{manifest.packages}.first(
+             std::min(manifest.packages.size(), packages::k_max_packages_of_call))) {
       auto name = packages::stored_name(ecosystem, package.name);
       if (package.local) {
         m_own.insert(std::move(name));
@@ -141,6 +151,11 @@ private:
       add(resolve_path(parent_of(path), include), ecosystem);
     }
     for (const auto& pattern : manifest.members) {
+      const bool could_walk_far =
+          std::ranges::count(pattern, '/') > 4 || is_absolute(pattern) || contains(pattern, "..");
+      if (could_walk_far || m_seen.size() == k_max_files) {
+        continue;
+      }
       for (const auto& member : paths_matching(std::string{parent_of(path)}, pattern)) {
         add(member, ecosystem);
       }
@@ -160,8 +175,8 @@ Strings new_lookalikes_used_by(const shell::CommandLine& line, const Event& call
   Manifests manifests{line, call};
   auto installs = packages::installs_in(line);
   for (auto& run : installs.runs) {
-    if (!run.folder.starts_with(
-            '/')) { // `cd "$ROOT"` and a container's folder most often lead to the project
+    // `cd "$ROOT"` and a container's folder most often lead to the project.
+    if (!run.folder.starts_with('/')) {
       run.folder = call.repo.empty() ? call.cwd : call.repo;
     }
     if (packages::popular_names(run.ecosystem) != nullptr) {

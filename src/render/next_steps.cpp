@@ -41,10 +41,11 @@ std::string credentials_text(const Strings& paths) {
     const auto folder = parent_of(path);
     const auto beside =
         std::ranges::count(paths, folder, [](const std::string& other) { return parent_of(other); });
-    const bool is_folded = beside >= k_many && folder != home_folder();
-    add_unique(names, is_folded ? format("{} in {}", counted(static_cast<std::uint64_t>(beside), "file"),
-                                         abbreviate_home(folder))
-                                : abbreviate_home(path));
+    if (beside >= k_many && folder != home_folder()) {
+      add_unique(names, format("{} files in {}", beside, abbreviate_home(folder)));
+    } else {
+      names.push_back(abbreviate_home(path));
+    }
   }
   return join(names, ", ");
 }
@@ -132,10 +133,12 @@ void tell_removal(const report::Suspect& suspect, bool was_installed, Steps& ste
     commands.push_back(where.removal);
     steps.show(join(commands, " && "));
   }
-  Strings by_hand;
-  std::ranges::copy_if(where.listed_in, std::back_inserter(by_hand), [&](const std::string& path) {
-    return !may_be_installed || path.ends_with(".txt") || contains(where.removal, "pip");
-  });
+  const bool command_edits_project =
+      may_be_installed && !where.removal.empty() && !contains(where.removal, "pip uninstall");
+  auto by_hand = where.listed_in;
+  if (command_edits_project) {
+    std::erase_if(by_hand, [](const std::string& path) { return !path.ends_with(".txt"); });
+  }
   if (!by_hand.empty()) {
     steps.say("take it out of " + first_few(by_hand));
   }

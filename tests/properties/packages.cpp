@@ -55,6 +55,16 @@ Strings pipenv_locks() {
   return {R"({"_meta": {}, "default": {"a": {"hashes": [], "version": "==1.0"}, "b": {"path": "."}}})"};
 }
 
+Strings package_manifests() {
+  return {
+      R"({"name": "a", "workspaces": ["b/*"], "dependencies": {"c": "^1", "d": "npm:e@2", "f": "file:g"}})"};
+}
+
+Strings python_manifests() {
+  return {"[project]\nname = 'a'\ndependencies = ['b>1']\n[tool.poetry.group.c.dependencies]\nd = {path = "
+          "'e'}\n"};
+}
+
 void check_advisory(std::string_view input) {
   packages::read_exact_version(input);
   try {
@@ -133,6 +143,8 @@ constexpr auto k_package_properties = std::to_array<Property>({
     lock_file<"go.mod">("go-mod"),
     lock_file<"requirements.txt">("requirements"),
     {"pipenv-lock", check_lock_file<"Pipfile.lock">, pipenv_locks},
+    {"package-json", check_lock_file<"package.json">, package_manifests},
+    {"pyproject", check_lock_file<"pyproject.toml">, python_manifests},
     {"text-advisory", check_advisory, text_advisories},
     {"json-advisory", check_advisory, json_advisories},
     {"installer-output", check_installer_output, installer_outputs},

@@ -74,7 +74,8 @@ public:
   std::optional<Time> first_tracked(const std::string& path, Duration timeout) const;
 
   // Nothing if the commit has no such file.
-  std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;
+  std::optional<std::string> file_at(const std::string& commit, const std::string& path,
+                                     Duration timeout = 1min) const;
   // Changes of white space never count. With `moves`, nor does a move within a file or from another, nor a
   // commit that .git-blame-ignore-revs lists.
   enum class Follow { renames, moves };
