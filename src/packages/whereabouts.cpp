@@ -54,9 +54,13 @@ public:
     add_unique(m_found.problems, m_history.git_failure());
   }
 
-  std::vector<const PackagePool::Item*> items_on_disk(const std::string& path) {
+  std::vector<const PackagePool::Item*> items_now(const std::string& path) {
     std::vector<const PackagePool::Item*> items;
-    if (const auto file = m_history.on_disk(path, m_package.ecosystem)) {
+    auto file = m_history.on_disk(path, m_package.ecosystem);
+    if (!file) {
+      file = m_history.in_commit("HEAD", path, m_package.ecosystem);
+    }
+    if (file) {
       for (const auto id : m_history.contents_of(*file).packages) {
         items.push_back(&m_pool[id]);
       }
@@ -211,7 +215,8 @@ Whereabouts whereabouts_of(const Package& package, const Install& install) {
   auto run = run_for(package, install.runs);
   Whereabouts found{.removal = removal_of({package.name}, run)};
   found.is_global = run.is_global;
-  if (found.is_global || !run.folder.starts_with('/') || !is_folder(run.folder)) {
+  const bool is_known_to_git = is_within(run.folder, install.repo) && is_folder(install.repo);
+  if (found.is_global || !run.folder.starts_with('/') || !(is_folder(run.folder) || is_known_to_git)) {
     return found;
   }
   run.folder = real_path(run.folder);
@@ -223,7 +228,7 @@ Whereabouts whereabouts_of(const Package& package, const Install& install) {
   std::set<std::string> asked_for{run.names.begin(), run.names.end()};
   for (const auto& path : manifests_for(package, run, root)) {
     files.read(path);
-    for (const auto* item : files.items_on_disk(path)) {
+    for (const auto* item : files.items_now(path)) {
       if (!item->package.local) {
         asked_for.insert(item->package.name);
       }
@@ -235,7 +240,7 @@ Whereabouts whereabouts_of(const Package& package, const Install& install) {
       run.removal = replace_all(run.removal, "--ignore-scripts", "--mode=skip-build");
     }
     if (!asked_for.contains(package.name) && !run.manifests.empty()) {
-      append(found.needed_by, askers_of(package.name, files.items_on_disk(path), asked_for));
+      append(found.needed_by, askers_of(package.name, files.items_now(path), asked_for));
     }
   }
   // The installer would not take a dependency out by itself.

@@ -74,6 +74,9 @@ void tell_presence(const report::Suspect& suspect, Steps& steps) {
     steps.say("listed in " + first_few(where.listed_in), Style::red);
   } else if (!where.files_read.empty()) {
     steps.say("not listed in " + first_few(where.files_read));
+  } else if (!where.looked_for_copies) {
+    steps.say(format("not known: {} has no manifest or lock file on disk", abbreviate_home(where.folder)),
+              Style::faint);
   }
   for (const auto& problem : where.problems) {
     steps.say("could not read " + problem, Style::yellow);
@@ -104,10 +107,10 @@ void tell_commits(const packages::Whereabouts& where, Steps& steps) {
   }
 }
 
-void tell_removal(const report::Suspect& suspect, bool was_installed, Steps& steps) {
+void tell_removal(const report::Suspect& suspect, bool was_installed, bool ran_here, Steps& steps) {
   const auto& where = suspect.whereabouts;
-  const bool was_replaced =
-      where.listed_in.empty() && !where.changes.empty() && suspect.package.looks_like.empty();
+  const bool was_replaced = where.listed_in.empty() && where.committed_in.empty() && !where.changes.empty() &&
+                            suspect.package.looks_like.empty();
   const bool may_be_installed =
       !where.copies.empty() || (was_installed && suspect.removed_by == 0 && !was_replaced);
   steps.topic("To remove");
@@ -118,13 +121,13 @@ void tell_removal(const report::Suspect& suspect, bool was_installed, Steps& ste
   if (may_be_installed && where.removal.empty()) {
     steps.say("no command is known that would reach it, and run none of its scripts");
   } else if (may_be_installed) {
-    const bool ran_elsewhere = where.folder.empty() && !where.is_global;
+    const bool ran_elsewhere = !ran_here || (where.folder.empty() && !where.is_global);
     const bool environment_is_unknown = contains(where.removal, "pip uninstall") && where.copies.empty();
     if (ran_elsewhere || environment_is_unknown) {
       steps.say("in the environment, container or machine in which it was installed:");
     }
     Strings commands;
-    if (!where.folder.empty() && where.folder != current_folder()) {
+    if (!ran_elsewhere && !where.folder.empty() && where.folder != current_folder()) {
       commands.push_back("cd " + shell::quote(where.folder));
     }
     for (const auto& file : where.start_up_files) { // or the uninstaller's own start would run it
@@ -220,7 +223,7 @@ std::vector<Fact> next_steps_after(const timeline::Entry& entry, const report::A
     }
     tell_presence(suspect, steps);
     tell_commits(suspect.whereabouts, steps);
-    tell_removal(suspect, was_installed, steps);
+    tell_removal(suspect, was_installed, aftermath.ran_here, steps);
   }
   if (aftermath.more_suspects > 0) {
     steps.topic("Package");

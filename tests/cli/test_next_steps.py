@@ -190,3 +190,15 @@ def test_an_uninstall_counts_only_in_the_same_place(home, repo, install, removal
     agent.claim(install)
     agent.claim(removal)
     assert ("uninstalled it" in home.out("query")) == counts
+
+
+def test_a_folder_that_is_not_checked_out_is_still_looked_up_in_git(home, repo):
+    home.write("site/web/package.json", '{"dependencies": {"ora": "8"}}')
+    home.write("site/web/package-lock.json", npm_lock("ora@8.2.0 chalk", "chalk@5.6.1"))
+    added = repo.commit("Spin")
+    Agent(home, repo).claim("cd web && npm ci")
+    repo.commit("Work")
+    home.shell("rm -r site/web")
+    steps = steps_for(home, "npm", "--package", "chalk")
+    assert steps["Commits"][0] == f"{added[:7]} added it to web/package-lock.json"
+    assert steps["To remove"][-1].endswith("npm uninstall --ignore-scripts ora")
