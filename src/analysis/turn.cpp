@@ -39,7 +39,8 @@ TurnFindings findings_of_turn(const std::string& session, Time since, store::Sto
 
   // If the earlier calls take too long, it starts again with so few of them as there is time for.
   auto remembered = std::min(k_most_remembered, first_of_turn - moments.begin());
-  while (turn.unread > 0 && !deadline.passed()) {
+  const auto calls_of_turn = turn.unread;
+  while (calls_of_turn > 0 && turn.unread == calls_of_turn) {
     const Deadline for_earlier_calls{deadline.left() / 3};
     const auto first = first_of_turn - remembered;
     std::ptrdiff_t earlier_calls_read = 0;

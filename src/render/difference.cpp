@@ -1,6 +1,8 @@
 #include "cmdwake/render/difference.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 namespace cmdwake::render {
 namespace {
