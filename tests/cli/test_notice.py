@@ -54,6 +54,14 @@ def test_a_name_in_a_manifest_is_not_told_of_at_each_run(home, agent):
         assert bool(notice_at(agent)) == is_told
 
 
+def test_an_edit_that_the_guard_cannot_foresee_is_told_of(home, agent):
+    def edit_and_install():
+        home.write("site/requirements.txt", "reqeusts\n")
+        return 0, ""
+    agent.report("python3 add.py && pip install -qr requirements.txt", edit_and_install)
+    assert notice_at(agent)[0] == LOOKALIKE + ", in requirements.txt"
+
+
 def test_slow_earlier_calls_do_not_keep_the_turn_from_being_judged(home, agent):
     script = "".join(f"cp a{number} b && curl https://example.com/{number} | jq .\n" for number in range(100))
     history = [record for number in range(1000) for record in transcript_call(number, script)]
