@@ -36,20 +36,24 @@ public:
     }
     m_history.load(versions);
     for (const auto& [commit, authored] : revisions) {
-      const bool has_it = holds(m_history.in_commit(commit, path, ecosystem));
-      if (has_it != holds(m_history.in_commit(commit + "^", path, ecosystem))) {
-        m_found.changes.push_back({authored, commit, path, has_it});
+      const auto before = listing_in(m_history.in_commit(commit + "^", path, ecosystem));
+      const auto after = listing_in(m_history.in_commit(commit, path, ecosystem));
+      // A version that cannot be read neither adds nor removes it, so the next one that has it counts as
+      // adding.
+      if (after != Listing::unreadable && (before == Listing::it) != (after == Listing::it)) {
+        m_found.changes.push_back({authored, commit, path, after == Listing::it});
       }
     }
-    if (holds(m_history.in_commit("HEAD", path, ecosystem))) {
+    if (listing_in(m_history.in_commit("HEAD", path, ecosystem)) == Listing::it) {
       m_found.committed_in.push_back(path);
     }
-    const auto on_disk = m_history.on_disk(path, ecosystem);
-    if (on_disk) {
-      m_found.files_read.push_back(path);
-    }
-    if (holds(on_disk)) {
-      m_found.listed_in.push_back(path);
+    if (const auto on_disk = m_history.on_disk(path, ecosystem)) {
+      switch (listing_in(on_disk)) {
+      case Listing::it: m_found.listed_in.push_back(path); break;
+      case Listing::its_name: m_found.named_in.push_back(path); break;
+      case Listing::nothing: m_found.absent_from.push_back(path); break;
+      case Listing::unreadable: break;
+      }
     }
     add_unique(m_found.problems, m_history.git_failure());
   }
@@ -69,16 +73,30 @@ public:
   }
 
 private:
-  bool holds(const std::optional<LockVersion>& file) {
+  enum class Listing { unreadable, nothing, its_name, it };
+
+  Listing listing_in(const std::optional<LockVersion>& file) {
     if (!file) {
-      return false;
+      return Listing::nothing;
     }
     const auto& contents = m_history.contents_of(*file);
-    add_unique(m_found.problems, contents.problem);
-    return std::ranges::any_of(contents.packages, [&](PackagePool::Id id) {
+    if (!contents.problem.empty()) {
+      const auto* which = file->commit.empty() ? "" : "a committed version of ";
+      add_unique(m_found.problems, which + contents.problem);
+      return Listing::unreadable;
+    }
+    auto listing = Listing::nothing;
+    for (const auto id : contents.packages) {
       const auto& locked = m_pool[id].package;
-      return locked.is(m_package) && !locked.local && is_wanted_version(locked.version, m_package);
-    });
+      if (!locked.is(m_package) || locked.local) {
+        continue;
+      }
+      if (is_wanted_version(locked.version, m_package)) {
+        return Listing::it;
+      }
+      listing = Listing::its_name;
+    }
+    return listing;
   }
 
   const Package& m_package;

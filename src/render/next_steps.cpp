@@ -69,21 +69,23 @@ void tell_presence(const report::Suspect& suspect, Steps& steps) {
                                 ? "the project's node_modules"
                                 : "the project's environments, ~/.local or /usr/local";
     steps.say(format("no copy in {}; other places were not searched", looked_in));
+  } else {
+    steps.say("whether it is still installed was not checked", Style::faint);
   }
   if (!where.listed_in.empty()) {
     steps.say("listed in " + first_few(where.listed_in), Style::red);
-  } else if (!where.files_read.empty()) {
-    steps.say("not listed in " + first_few(where.files_read));
-  } else if (!where.looked_for_copies) {
-    steps.say(format("not known: {} has no manifest or lock file on disk", abbreviate_home(where.folder)),
-              Style::faint);
+  } else if (!where.named_in.empty()) {
+    steps.say("named in " + first_few(where.named_in) + ", but with another version or none");
+  } else if (!where.absent_from.empty()) {
+    steps.say("not listed in " + first_few(where.absent_from));
   }
   for (const auto& problem : where.problems) {
     steps.say("could not read " + problem, Style::yellow);
   }
 }
 
-void tell_commits(const packages::Whereabouts& where, Steps& steps) {
+void tell_commits(const report::Suspect& suspect, Steps& steps) {
+  const auto& where = suspect.whereabouts;
   if (where.folder.empty()) {
     return;
   }
@@ -103,7 +105,10 @@ void tell_commits(const packages::Whereabouts& where, Steps& steps) {
   if (!where.committed_in.empty()) {
     steps.say("HEAD still has it, so a fresh install brings it back", Style::red);
   } else if (commits.empty()) {
-    steps.say("none lists it in the manifests or lock files of that folder");
+    const bool goes_by_version = suspect.package.looks_like.empty() && !suspect.package.version.empty();
+    steps.say(format("none {}lists {} in the manifests or lock files of that folder",
+                     where.problems.empty() ? "" : "that could be read ",
+                     goes_by_version ? "this version" : "it"));
   }
 }
 
@@ -222,7 +227,7 @@ std::vector<Fact> next_steps_after(const timeline::Entry& entry, const report::A
                                 : "this call was stopped before it ran");
     }
     tell_presence(suspect, steps);
-    tell_commits(suspect.whereabouts, steps);
+    tell_commits(suspect, steps);
     tell_removal(suspect, was_installed, aftermath.ran_here, steps);
   }
   if (aftermath.more_suspects > 0) {

@@ -202,3 +202,14 @@ def test_a_folder_that_is_not_checked_out_is_still_looked_up_in_git(home, repo):
     steps = steps_for(home, "npm", "--package", "chalk")
     assert steps["Commits"][0] == f"{added[:7]} added it to web/package-lock.json"
     assert steps["To remove"][-1].endswith("npm uninstall --ignore-scripts ora")
+
+
+def test_a_file_that_cannot_be_read_or_has_only_the_name_does_not_pass_for_clean(home, repo):
+    Agent(home, repo).claim("npm install chalk@5.6.1 expresss")
+    home.write("site/package.json", '{"dependencies": {"chalk": "^5"}}')
+    home.write("site/package-lock.json", "<html>")
+    repo.commit("Break")
+    shown = " ".join(home.out("show", home.calls("npm")[0]["id"], "--package", "chalk").split())
+    assert "named in package.json, but with another version or none" in shown
+    assert "none that could be read lists this version" in shown
+    assert "not listed in package.json could not read" in shown and "not listed in package.json, " not in shown

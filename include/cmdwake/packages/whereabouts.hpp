@@ -14,10 +14,13 @@ struct ListingChange {
 
 // Where a package that an install brought in is today. Files of the project are named from its root.
 struct Whereabouts {
-  bool is_global = false;             // it was installed for no project, so only `removal` is known
-  std::string folder;                 // in which the installer ran; empty if that is not known, or is gone
-  Strings files_read;                 // the manifests, requirements and lock files there and above
-  Strings listed_in;                  // those that have it now
+  bool is_global = false; // it was installed for no project, so only `removal` is known
+  std::string folder;     // in which the installer ran; empty if that is not known, or is gone
+  // Of the manifests, requirements and lock files there and above, those that now have it, those that have
+  // its name with another version or none, and those that lack it.
+  Strings listed_in;
+  Strings named_in;
+  Strings absent_from;
   Strings committed_in;               // those that have it at HEAD
   std::vector<ListingChange> changes; // on any branch, oldest first
   Strings problems;                   // with files that could not be read

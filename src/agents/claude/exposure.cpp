@@ -207,7 +207,7 @@ Checks credentials(const Layers& layers) {
                       k_run_fix});
   }
   if (checks.empty()) {
-    checks.push_back({Status::ok, "neither commands nor the Read tool can read " +
+    checks.push_back({Status::ok, "neither commands in the sandbox nor the Read tool can read " +
                                       join(those_in_use(credentials_outside({})), ", ")});
   }
   return checks;
