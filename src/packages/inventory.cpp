@@ -122,10 +122,7 @@ private:
   // The locked packages of that name which the run brought in, or else those that were there already.
   PackagePool::Ids locked_as(const Package& package, const Share& share) const {
     PackagePool::Ids found;
-    const auto has_name = [&](PackagePool::Id id) {
-      const auto& locked = m_pool[id].package;
-      return locked.name == package.name && locked.ecosystem == package.ecosystem;
-    };
+    const auto has_name = [&](PackagePool::Id id) { return m_pool[id].package.is(package); };
     std::ranges::copy_if(share.brought_in(), std::back_inserter(found), has_name);
     if (found.empty() && share.part) {
       std::ranges::copy_if(*share.all, std::back_inserter(found), has_name);

@@ -36,7 +36,10 @@ FileEdit Tightening::as_edit_of(SavedFile file) const {
                 .backup = FileEdit::Backup::apart,
                 .installs = join(gains, ", "),
                 .costs = costs};
-  edit.text = gains.empty() ? edit.old.text : text;
+  edit.text = edit.old.text;
+  if (!gains.empty()) {
+    edit.text = text;
+  }
   return edit;
 }
 

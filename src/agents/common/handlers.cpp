@@ -113,10 +113,10 @@ std::string HookOptions::described() const {
   if (!mirror.empty()) {
     parts.push_back("a mirror to " + abbreviate_home(mirror));
   }
-  if (parts.size() == 3) {
-    return format(", with {}, {} and {}", parts[0], parts[1], parts[2]);
+  if (parts.size() < 2) {
+    return parts.empty() ? "" : ", with " + parts.front();
   }
-  return parts.empty() ? "" : ", with " + join(parts, " and ");
+  return format(", with {} and {}", join({parts.begin(), parts.end() - 1}, ", "), parts.back());
 }
 
 } // namespace cmdwake::agents
