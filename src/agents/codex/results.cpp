@@ -1,5 +1,6 @@
 #include "results.hpp"
 
+#include "cmdwake/shell/parse.hpp"
 #include "cmdwake/shell/unwrap.hpp"
 #include "cmdwake/util/digest.hpp"
 #include "cmdwake/util/format.hpp"
@@ -27,6 +28,15 @@ std::optional<std::int64_t> read_text_result(Event& event, std::string_view text
   const auto code = leading_integer(after(header, "Process exited with code "));
   set_exit_code(event, code ? code : leading_integer(after(header, "Exit code: ")));
   return leading_integer(after(header, "Process running with session ID "));
+}
+
+// Some releases repeat the command above the header. A header within its quotes is none.
+std::string_view without_command(std::string_view text) {
+  const auto header = text.find("\nChunk ID: ");
+  if (!text.starts_with("Command: ") || header == npos || shell::parse(text.substr(0, header)).unfinished) {
+    return text;
+  }
+  return text.substr(header + 1);
 }
 
 Refuser refuser_in(std::string_view line) {
@@ -65,6 +75,7 @@ void read_failure(Event& event, std::string_view text) {
 } // namespace
 
 std::optional<std::int64_t> read_result(Event& event, std::string_view text) {
+  text = without_command(text);
   std::optional<std::int64_t> process;
   const JsonDocument document{text.starts_with('{') ? text : ""};
   if (document.root().any({"metadata", "chunk_id"})) {
