@@ -56,6 +56,9 @@ CREATE TABLE sessions (
 CREATE TABLE prompts (id INTEGER PRIMARY KEY, session TEXT, time INTEGER, turn INTEGER, text TEXT);
 CREATE INDEX prompts_by_session ON prompts (session, time);
 
+-- The titles that the agents' clients saved. `chosen` says that the person chose it.
+CREATE TABLE titles (session TEXT, chosen INTEGER, time INTEGER, id INTEGER, text TEXT, PRIMARY KEY (session, chosen, time, id)) WITHOUT ROWID;
+
 -- What an agent was allowed to do from each time on.
 CREATE TABLE permissions (
   session TEXT, time INTEGER, id INTEGER, turn INTEGER, subagent TEXT, permission_mode TEXT,

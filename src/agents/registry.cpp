@@ -1,6 +1,7 @@
 #include "claude/claude.hpp"
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/shell/parse.hpp"
+#include "cmdwake/util/file.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/json_writer.hpp"
 #include "cmdwake/util/path.hpp"
@@ -94,6 +95,9 @@ Strings log_folders() {
   Strings folders;
   for (const auto* agent : all()) {
     append(folders, agent->log_folders());
+    if (const auto titles = agent->file_of_titles(); path_exists(titles)) {
+      folders.push_back(titles);
+    }
   }
   return folders;
 }

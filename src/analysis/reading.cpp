@@ -26,8 +26,8 @@ void with_fields(Is<rules::HostUse> auto& host, auto& use) {
   use(host.host, host.program, host.sends);
 }
 void with_fields(Is<rules::Assessment> auto& a, auto& use) {
-  use(a.targets, a.written, a.removed, a.swept, a.changed, a.may_have_changed_more, a.packages, a.own_tools,
-      a.installers, a.too_many_packages, a.findings, a.secrets, a.hosts, a.read_before);
+  use(a.gist, a.targets, a.written, a.removed, a.swept, a.changed, a.may_have_changed_more, a.packages,
+      a.own_tools, a.installers, a.too_many_packages, a.findings, a.secrets, a.hosts, a.read_before);
 }
 void with_fields(Is<analysis::Reading> auto& r, auto& use) {
   use(r.kind, r.outcome, r.time_estimated, r.understood, r.commits, r.assessment);
@@ -37,23 +37,30 @@ void with_fields(Is<analysis::Reading> auto& r, auto& use) {
 
 namespace cmdwake::analysis {
 
+std::string Context::root() const {
+  if (!place.elsewhere) {
+    return project;
+  }
+  // The session may have started below the clone's root, which then most likely has the name of ours.
+  const auto name = format("/{}/", base_name(repo));
+  if (const auto at = with_slashes(project).rfind(name); at != npos) {
+    const auto end = at + name.size() - 1;
+    if (is_folder(repo + with_slashes(project.substr(end)))) {
+      return project.substr(0, end);
+    }
+  }
+  return project;
+}
+
 std::string Context::in_our_clone(const std::string& path) const {
   if (!place.elsewhere) {
     return path;
   }
-  // The session may have started below the clone's root, which then most likely has the name of ours.
-  const auto name = format("/{}/", base_name(repo));
-  auto root = project;
-  if (const auto at = with_slashes(project).rfind(name); at != npos) {
-    const auto end = at + name.size() - 1;
-    if (is_folder(repo + with_slashes(project.substr(end)))) {
-      root.erase(end);
-    }
-  }
-  if (root.empty() || !is_within(path, root)) {
+  const auto their_root = root();
+  if (!is_within(path, their_root)) {
     return {};
   }
-  return repo + with_slashes(path.substr(root.size()));
+  return repo + with_slashes(path.substr(their_root.size()));
 }
 
 commits::Write write_by(const Call& call, const std::string& path, const rules::Assessment& assessment) {

@@ -2,7 +2,7 @@
 
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/analysis/surroundings.hpp"
-#include "cmdwake/analysis/task.hpp"
+#include "cmdwake/model/task.hpp"
 #include "cmdwake/util/path.hpp"
 
 #include <algorithm>

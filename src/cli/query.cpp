@@ -4,6 +4,7 @@
 #include "cmdwake/render/coverage.hpp"
 #include "cmdwake/render/markdown_views.hpp"
 #include "cmdwake/render/table.hpp"
+#include "cmdwake/render/views.hpp"
 #include "cmdwake/report/sessions.hpp"
 #include "cmdwake/timeline/follower.hpp"
 #include "cmdwake/timeline/walk.hpp"
@@ -18,6 +19,7 @@ using render::OutputFormat;
 using timeline::Timeline;
 
 constexpr std::size_t k_default_limit = 50;
+constexpr std::size_t k_default_groups = 30;
 
 // Passes a timeline on, and remembers what deserves a word on stderr.
 class Watcher : public timeline::Listener {
@@ -72,6 +74,31 @@ public:
     note_unknown_outcomes();
   }
 
+  void group() {
+    auto& out = m_workspace.out;
+    auto question = m_question;
+    const bool limited_by_default = m_format == OutputFormat::table && !question.limit;
+    if (limited_by_default) {
+      question.limit = k_default_groups;
+    }
+    const auto [groups, total] = report::group_calls(question, *m_timeline);
+    if (m_format == OutputFormat::markdown) {
+      render::print_markdown(out, groups);
+    } else if (m_format != OutputFormat::table) {
+      render::write_records(out, m_format, groups);
+    } else if (!groups.empty()) {
+      render::print_groups(out, groups);
+    }
+    out.flush();
+    if (total == 0) {
+      explain_nothing_listed();
+    } else if (limited_by_default && total > groups.size()) {
+      note(format("These are the commonest {} of {} kinds. For all, give --limit {}.", groups.size(), total,
+                  total));
+    }
+    note_unknown_outcomes();
+  }
+
   void list() {
     auto& out = m_workspace.out;
     const auto last = m_store->journal().head().seq;
@@ -98,8 +125,7 @@ public:
     }
 
     if (selection.moments.empty() && m_question.limit != 0) {
-      explain_empty(m_question.filter.shell_only ? "commands" : "calls", m_arguments, m_question,
-                    *m_timeline);
+      explain_nothing_listed();
     }
     if (limited_by_default && selection.cut) {
       note(format("These are the newest {} commands. For more, give --since, --limit or any other filter.",
@@ -116,6 +142,10 @@ public:
   }
 
 private:
+  void explain_nothing_listed() {
+    explain_empty(m_question.filter.shell_only ? "commands" : "calls", m_arguments, m_question, *m_timeline);
+  }
+
   std::unique_ptr<timeline::Listener> view_for(render::RecordWriter& writer, Seq last_id) {
     if (m_format == OutputFormat::markdown) {
       return std::make_unique<render::MarkdownTimeline>(m_workspace.out,
@@ -189,9 +219,16 @@ int run_query(const Arguments& arguments) {
     throw Error{"cannot use --follow", "it has no end, which --format json, --count and -C need",
                 "leave them out, or use --format jsonl"};
   }
+  const bool is_about_single_calls =
+      arguments.has("--follow") || arguments.has("--count") || arguments.has("--context");
+  if (arguments.has("--group") && is_about_single_calls) {
+    throw Error{"cannot use --group", "--follow, --count and -C are about single calls", "leave them out"};
+  }
   Query query{arguments};
   if (arguments.has("--count")) {
     query.count();
+  } else if (arguments.has("--group")) {
+    query.group();
   } else {
     query.list();
   }
@@ -208,6 +245,9 @@ Command query_command() {
       {{"--all", "", "Every tool's calls, not only shell commands", "", false, "-a"},
        {"--context", "N", "Also N calls before and after each match, from the same session", "", false, "-C"},
        {"--follow", "", "Keep running, and list each call as it ends", "", false, "-f"},
+       {"--group", "",
+        "One row for each program and subcommand, the most frequent first, with the commonest last line of "
+        "its failures; --limit counts rows"},
        {"--count", "", "Print only how many calls match"}});
   return {"query",
           "List what agents ran, between git commits, oldest first",
@@ -221,7 +261,7 @@ Command query_command() {
           std::move(options),
           {"cmdwake query --since today", "cmdwake query pip install -C 2",
            "cmdwake query --output 'No module named'", "cmdwake query --commit HEAD --all",
-           "cmdwake query --failed --since 7d --format jsonl"},
+           "cmdwake query --failed --group", "cmdwake query --failed --since 7d --format jsonl"},
           run_query};
 }
 

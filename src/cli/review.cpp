@@ -5,7 +5,7 @@
 #include "cmdwake/cli/workspace.hpp"
 #include "cmdwake/render/coverage.hpp"
 #include "cmdwake/render/html.hpp"
-#include "cmdwake/render/markdown_views.hpp"
+#include "cmdwake/render/markdown_review.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/timeline/no_match.hpp"
 #include "cmdwake/timeline/walk.hpp"
@@ -266,9 +266,9 @@ int run_review(const Arguments& arguments) {
     write_findings({out, chosen, render::record_of(timeline::Entry{}, any_finding)}, question, selection,
                    timeline);
   } else if (chosen == OutputFormat::markdown) {
-    render::MarkdownReview markdown;
+    render::MarkdownReview markdown{out, summary, timeline.changes_of(question), question.repo_of_commits};
     walk_with(markdown);
-    markdown.print(out, summary, scope);
+    markdown.print(scope);
   } else if (summary.calls > 0 && !wants_page) {
     const render::Review review{summary, scope,
                                 [&](std::string_view except) { return options_for_hint(arguments, except); }};
@@ -326,7 +326,7 @@ Command review_command() {
           "reason to look, not a verdict. JSON and CSV give one record for each finding.",
           std::move(options),
           {"cmdwake review --since 7d", "cmdwake review --commit HEAD --html review.html",
-           "cmdwake review --fail-on high"},
+           "cmdwake review --commit HEAD~1..HEAD --format markdown", "cmdwake review --fail-on high"},
           run_review};
 }
 

@@ -18,25 +18,27 @@ int run_sessions(const Arguments& arguments) {
   store::Store store{workspace.store_file};
   timeline::Timeline timeline{store, workspace.config, render::progress_line("Reading")};
   auto question = question_of(arguments, timeline);
-  const bool as_table = format_of(arguments) == render::OutputFormat::table;
+  const auto chosen = format_of(arguments);
+  const bool as_table = chosen == render::OutputFormat::table;
   if (as_table && filters_given(arguments).empty()) {
     question.limit = k_default_sessions;
   }
-  const auto list = report::list_sessions(question, timeline);
+  const bool is_for_people = as_table || chosen == render::OutputFormat::markdown;
+  const auto list = report::list_sessions(
+      question, timeline, is_for_people ? report::IdleSessions::left_out : report::IdleSessions::listed);
 
-  if (format_of(arguments) == render::OutputFormat::markdown) {
-    render::print_markdown(workspace.out, list.sessions);
+  if (!is_for_people) {
+    render::write_records(workspace.out, chosen, list.sessions);
   } else if (!as_table) {
-    render::RecordWriter writer{workspace.out, format_of(arguments),
-                                render::record_of(report::SessionSummary{})};
-    for (const auto& session : list.sessions) {
-      writer.write(render::record_of(session));
-    }
-    writer.finish();
+    render::print_markdown(workspace.out, list.sessions);
   } else if (!list.sessions.empty()) {
     render::print_sessions(workspace.out, list.sessions);
   }
   workspace.out.flush();
+  if (list.idle > 0 && !list.cut) {
+    note(format("Left out: {} that made no call here; --format jsonl has all.",
+                counted(list.idle, "session")));
+  }
   if (!list.any_matched) {
     explain_empty("sessions", arguments, question, timeline);
   } else if (list.cut && !arguments.has("--limit")) {
@@ -51,11 +53,12 @@ int run_sessions(const Arguments& arguments) {
 Command sessions_command() {
   return {
       "sessions",
-      "List sessions, oldest first",
-      "With a filter on calls it lists the sessions that have such calls, and counts only those. --limit "
+      "List sessions with their titles, oldest first",
+      "The table leaves out those that made no call. With a filter on calls it lists the sessions that have "
+      "such calls, and counts only those. --limit "
       "counts sessions. A + marks a session that is running, and a * one that may be only partly recorded.",
       filter_options("Text that a command or a tool's target holds"),
-      {"cmdwake sessions --since 7d", "cmdwake sessions --flagged"},
+      {"cmdwake sessions --since monday", "cmdwake sessions --flagged"},
       run_sessions};
 }
 

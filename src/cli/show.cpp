@@ -69,6 +69,11 @@ public:
 private:
   std::string repo() { return repo_of(m_arguments, m_store); }
 
+  std::string options_for_hints_on(const std::string& root) {
+    const bool is_here = root == timeline::resolve_repo(".", m_store);
+    return store_option_of(m_arguments) + (is_here ? "" : " --repo " + shell::quote(root));
+  }
+
   void refuse_session_or_path(const std::string& text) {
     const bool is_session = timeline::is_session(text, m_store);
     if (!is_session && !path_exists(text)) {
@@ -196,10 +201,7 @@ private:
       warn_if_erased(line.writer->call.events);
     }
     if (m_format == OutputFormat::table) {
-      const bool is_here = line.repo == timeline::resolve_repo(".", m_store);
-      render::print_line(m_workspace.out, line,
-                         store_option_of(m_arguments) +
-                             (is_here ? "" : " --repo " + shell::quote(line.repo)));
+      render::print_line(m_workspace.out, line, options_for_hints_on(line.repo));
     } else if (m_format == OutputFormat::markdown) {
       render::print_markdown(m_workspace.out, line);
     } else {
@@ -268,8 +270,9 @@ private:
     warn_if_erased(report.events());
     auto& out = m_workspace.out;
     if (m_format == OutputFormat::table) {
-      render::Table table{out, {}, m_store.journal().head().seq};
-      render::print_commit(out, table, report);
+      const render::Table table{out, {}, m_store.journal().head().seq};
+      render::print_commit(out, table, report, options_for_hints_on(revision.repo),
+                           m_arguments.has("--full"));
     } else if (m_format == OutputFormat::markdown) {
       render::print_markdown(out, report);
     } else {
@@ -328,6 +331,7 @@ Command show_command() {
        {"--repo", "DIR", "The commit's repository; by default this one"},
        {"--package", "NAME",
         "Say what to do about this package of the call, as for a look-alike; may end in @VERSION", "", true},
+       {"--full", "", "For a commit, list more files and calls than fit a screen"},
        {"--raw", "", "Print only the call's command, to copy or to run again"},
        {"--format", "NAME", "What to print", "table json jsonl csv markdown"},
        no_pager_option()},

@@ -160,7 +160,7 @@ bool tells_the_same(const Event& stored, const Event& incoming) {
   if (stored.kind != incoming.kind) {
     return false;
   }
-  if (incoming.kind == EventKind::prompt) {
+  if (incoming.kind == EventKind::prompt || incoming.kind == EventKind::title) {
     return may_be_same_text(request_in(stored.text), request_in(incoming.text));
   }
   return !incoming.is_about_a_call() || tells_of_same_call(stored, incoming);

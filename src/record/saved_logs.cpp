@@ -17,8 +17,8 @@ std::int64_t cursor_for_log_of(std::string_view session) {
 Strings sessions_saved_in(std::span<const Event> events) {
   Strings sessions;
   for (const auto& event : events) {
-    const bool is_own_record =
-        traits_of(event.route).from_agent_file && !event.copied && event.subagent.empty();
+    const bool is_own_record = traits_of(event.route).from_agent_file && !event.copied &&
+                               event.subagent.empty() && event.kind != EventKind::title;
     if (is_own_record && (sessions.empty() || sessions.back() != event.session)) {
       add_unique(sessions, event.session);
     }

@@ -12,7 +12,6 @@ constexpr std::size_t k_widest_path = 48;
 constexpr std::size_t k_shortest_path = 22;
 constexpr std::size_t k_wanted_after_paths = 28;
 constexpr std::size_t k_narrowest = 8;
-constexpr std::size_t k_wanted_for_last = 20;
 
 std::size_t sum_of(const std::vector<std::size_t>& widths) {
   return std::accumulate(widths.begin(), widths.end(), std::size_t{0});
@@ -27,7 +26,8 @@ std::string fitted_cell(const Columns::Cell& cell, std::size_t width) {
 
 } // namespace
 
-Columns::Columns(const Strings& header) : m_rows(1) {
+Columns::Columns(const Strings& header, std::size_t wanted_for_last)
+    : m_rows(1), m_wanted_for_last(wanted_for_last) {
   for (const auto& title : header) {
     m_rows[0].push_back({title, Style::faint});
   }
@@ -42,8 +42,11 @@ std::vector<std::size_t> Columns::widths_for(std::size_t line_width, std::size_t
           widths[i], std::min(width_of(row[i].text), row[i].is_path ? k_widest_path : k_widest) + k_gap);
     }
   }
+  for (const auto column : m_left_out) {
+    widths[column] = 0;
+  }
   for (const auto column : optional) {
-    if (margin + sum_of(widths) + k_wanted_for_last > line_width) {
+    if (margin + sum_of(widths) + m_wanted_for_last > line_width) {
       widths[column] = 0;
     }
   }

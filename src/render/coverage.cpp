@@ -7,7 +7,8 @@
 
 namespace cmdwake::render {
 
-std::string coverage_of(const report::Summary& summary, std::string_view scope) {
+std::string coverage_of(const report::Summary& summary, std::string_view scope,
+                        std::string (*name_place)(std::string_view)) {
   if (summary.calls == 0) {
     return format("Review of {}: no calls, so nothing was checked.", one_line(scope));
   }
@@ -19,7 +20,7 @@ std::string coverage_of(const report::Summary& summary, std::string_view scope) 
     }
   }
   if (summary.repositories.size() == 1 && roots.size() == 1) {
-    where = ", in " + place_text(roots[0]);
+    where = ", in " + name_place(roots[0]);
   } else if (!roots.empty()) {
     where = format(", in {} {}", roots.size(), roots.size() == 1 ? "repository" : "repositories");
     if (roots.size() < summary.repositories.size()) {

@@ -119,12 +119,13 @@ void Page::on_call(const timeline::Entry& entry) {
       value = index_of_prompt(*text);
     }
   }
+  record.emplace_back("title", index_of_prompt(entry.title()));
   record.emplace_back("local", local_time(call.time));
   if (call.outcome == Outcome::denied) {
     record.emplace_back("refusal", outcome_in_words(entry));
   }
   if (call.kind != ToolKind::shell) {
-    record.emplace_back("action", action_of(call));
+    record.emplace_back("action", entry.action());
   }
   append_element(m_items, std::move(record));
   for (const auto& finding : entry.assessment.findings) {

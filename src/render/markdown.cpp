@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
 namespace cmdwake::render {
 
@@ -24,12 +23,54 @@ std::string fence_for(std::string_view text, std::size_t at_least) {
   return fence;
 }
 
-// Letters, or a number, date or time, with the punctuation of a sentence around it.
+// Whether no renderer makes more of it than text, in the middle of a line.
 bool is_plain_word(std::string_view word) {
+  // Letters and digits in any script, with the punctuation of a sentence. A colon or a full stop may not come
+  // before a letter, since it could then be part of an emoji or an address.
   static const Pattern k_plain{
-      R"re(^["(]*(?:[\pL\pM]+(?:['’-][\pL\pM]+)*|\d+(?:[:.,-]\d+)*|[-?…])[.,:;!?)"…]*$)re",
+      R"re(^(?:["'(]*(?:[^\x00-\x7f＠＃]|[A-Za-z0-9](?:[-/'][A-Za-z])*|(?:\d+[:.,-])+\d)+|e\.g|i\.e|[-+=&/?%"'(]?)[.,:;!?%)"']*$)re",
       Pattern::Syntax::regex, Pattern::Case::exact};
-  return k_plain.found_in(word);
+  // GitHub makes a link of a commit's hash.
+  static const Pattern k_hash{R"(\b[0-9a-fA-F]{7,40}\b)", Pattern::Syntax::regex, Pattern::Case::exact};
+  return k_plain.found_in(word) && !k_hash.found_in(word);
+}
+
+// What the writer put in backticks is one word, blanks and all.
+std::string_view take_word(std::string_view& text) {
+  auto end = text.find_first_of(" `");
+  while (end != npos && text[end] == '`') {
+    const auto closing = text.find('`', end + 1);
+    end = text.find_first_of(" `", (closing == npos ? end : closing) + 1);
+  }
+  const auto word = text.substr(0, end);
+  text.remove_prefix(std::min(text.size(), word.size() + 1));
+  return word;
+}
+
+// A word that needs a code span, less the punctuation of the sentence around it.
+struct OddWord {
+  std::string_view opening;
+  std::string_view core;
+  std::string_view closing;
+};
+
+OddWord parts_of(std::string_view word) {
+  auto core = word;
+  if (core.starts_with('(') && !contains(core.substr(0, core.find_last_not_of(".,:;!?)")), ')')) {
+    core.remove_prefix(1);
+  }
+  const auto last = core.find_last_not_of(contains(core, '(') ? ".,:;!?" : ".,:;!?)");
+  const bool dots_are_of_path = core.ends_with("/...") || core.ends_with("/.") || core.ends_with("/..");
+  if (last == npos || dots_are_of_path) {
+    return {.core = word};
+  }
+  return {word.substr(0, word.size() - core.size()), core.substr(0, last + 1), core.substr(last + 1)};
+}
+
+std::string_view without_own_backticks(std::string_view code) {
+  const bool is_span = code.size() > 2 && code.starts_with('`') && code.find('`', 1) == code.size() - 1;
+  const auto inside = code.substr(1, code.size() - 2);
+  return is_span && !trim(inside).empty() ? inside : code;
 }
 
 // Renderers disagree about a `|` in a code span in a table, so it stands between spans.
@@ -58,21 +99,18 @@ std::string markdown_code(std::string_view printable) {
 
 std::string markdown_prose(std::string_view printable) {
   Strings parts;
-  Strings odd_words; // neighbours share a span
-  const auto end_span = [&] {
-    if (!odd_words.empty()) {
-      parts.push_back(markdown_code(join(std::exchange(odd_words, {}), " ")));
+  while (!printable.empty()) {
+    const auto word = take_word(printable);
+    if (word.empty()) {
+      continue;
     }
-  };
-  for (const auto word : split(printable, ' ')) {
     if (is_plain_word(word)) {
-      end_span();
       parts.emplace_back(word);
-    } else if (!word.empty()) {
-      odd_words.emplace_back(word);
+    } else {
+      const auto [opening, core, closing] = parts_of(word);
+      parts.push_back(format("{}{}{}", opening, markdown_code(without_own_backticks(core)), closing));
     }
   }
-  end_span();
   return join(parts, " ");
 }
 

@@ -7,6 +7,7 @@
 #include "cmdwake/render/printable.hpp"
 #include "cmdwake/report/sessions.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
 
 namespace cmdwake::render {
 
@@ -14,36 +15,6 @@ namespace {
 
 // GitHub takes 65,536 characters in a comment. `show` has the whole of each text.
 constexpr std::size_t k_widest_text = 300;
-
-std::string shortened_line(std::string_view text) {
-  return fitted(one_line(trim(text)), k_widest_text);
-}
-
-std::string day_and_place(const timeline::Entry& entry, bool with_host) {
-  const auto& call = entry.call;
-  auto text = format_local(call.time, "%a %d %b %Y (%Z)");
-  if (with_host && !call.host.empty()) {
-    text += " on " + markdown_code(one_line(call.host));
-  }
-  if (const auto& folder = call.repo.empty() ? entry.project : call.repo; !folder.empty()) {
-    text += " in " + markdown_code(place_text(folder));
-  }
-  return text;
-}
-
-std::string list_item_for(const timeline::Entry& entry) {
-  const auto& call = entry.call;
-  const auto tests = call.tests == TestResult::none ? "" : format(", tests {}", name_of(call.tests));
-  auto item = format("- {} {}: {}{} (call {})", format_local(call.time, "%H:%M:%S"),
-                     markdown_action(action_of(call)), outcome_in_words(entry), tests, call.id);
-  for (const auto& finding : entry.assessment.findings) {
-    if (finding.severity >= rules::Severity::medium) {
-      item += format("\n  - **{}:** {}", name_of(finding.severity),
-                     markdown_prose(shortened_line(finding.message)));
-    }
-  }
-  return item;
-}
 
 void print_facts_as_list(Terminal& out, const std::vector<Fact>& facts) {
   for (const auto& fact : facts) {
@@ -54,19 +25,46 @@ void print_facts_as_list(Terminal& out, const std::vector<Fact>& facts) {
 
 } // namespace
 
-std::string markdown_task(std::string_view task, std::string_view reply) {
-  if (task.empty()) {
+std::string shortened_line(std::string_view text) {
+  return fitted(one_line(trim(text)), k_widest_text);
+}
+
+std::string markdown_task(std::string_view title) {
+  if (title.empty()) {
     return "no prompt was recorded";
   }
-  auto text = markdown_prose(shortened_line(task));
-  if (reply != task) {
-    text += format(" (then: {})", markdown_prose(shortened_line(reply)));
+  return format("\"{}\"", markdown_prose(shortened_line(title)));
+}
+
+std::string MarkdownTimeline::without_hidden(std::string_view text) const {
+  return m_hidden ? m_hidden->shortened(text) : std::string{text};
+}
+
+std::string MarkdownTimeline::heading_for(const timeline::Entry& entry) const {
+  const auto& call = entry.call;
+  auto text = day_heading(call.time);
+  if (m_with_hosts && !call.host.empty()) {
+    text += " on " + markdown_code(one_line(call.host));
+  }
+  if (const auto& folder = call.repo.empty() ? entry.project : call.repo; !folder.empty()) {
+    text += " in " + markdown_code(m_hidden ? one_line(base_name(folder)) : place_text(folder));
   }
   return text;
 }
 
-std::string markdown_action(std::string_view action) {
-  return markdown_code(shortened_line(action));
+std::string MarkdownTimeline::item_for(const timeline::Entry& entry) const {
+  const auto& call = entry.call;
+  const auto tests = call.tests == TestResult::none ? "" : format(", tests {}", name_of(call.tests));
+  auto item = format("- {} {}: {}{} (call {})", format_local(call.time, "%H:%M:%S"),
+                     markdown_code(shortened_line(without_hidden(entry.action()))), outcome_in_words(entry),
+                     tests, call.id);
+  for (const auto& finding : entry.assessment.findings) {
+    if (finding.severity >= rules::Severity::medium) {
+      item += format("\n  - **{}:** {}", name_of(finding.severity),
+                     markdown_prose(shortened_line(without_hidden(finding.message))));
+    }
+  }
+  return item;
 }
 
 void MarkdownTimeline::print_paragraph(const std::string& markdown) {
@@ -77,18 +75,22 @@ void MarkdownTimeline::print_paragraph(const std::string& markdown) {
 }
 
 void MarkdownTimeline::on_call(const timeline::Entry& entry) {
-  if (auto heading = day_and_place(entry, m_with_hosts); heading != m_heading) {
+  if (auto heading = heading_for(entry); heading != m_heading) {
     print_paragraph("#### " + heading);
     m_heading = std::move(heading);
     m_prompt.reset();
   }
   if (std::pair prompt{entry.call.session, entry.prompt_id}; m_prompt != prompt) {
     m_prompt = std::move(prompt);
-    print_paragraph(format("**Task** for {}: {}", markdown_prose(one_line(entry.call.agent)),
-                           markdown_task(entry.task, entry.prompt)));
+    auto text = format("**Task** for {}: {}", markdown_prose(one_line(entry.call.agent)),
+                       markdown_task(without_hidden(entry.title())));
+    if (entry.prompt != entry.task) {
+      text += ", then " + markdown_task(entry.prompt);
+    }
+    print_paragraph(text);
     m_out.line();
   }
-  m_out.line(list_item_for(entry));
+  m_out.line(item_for(entry));
 }
 
 void MarkdownTimeline::on_commit(const Commit& commit, bool opening) {
@@ -96,7 +98,7 @@ void MarkdownTimeline::on_commit(const Commit& commit, bool opening) {
     return;
   }
   auto text = format("**Commit** {}: {}", markdown_code(short_hash(commit.hash)),
-                     markdown_prose(shortened_line(commit.subject)));
+                     markdown_prose(shortened_line(without_hidden(commit.subject))));
   if (const auto fate = fate_of(commit); !fate.empty()) {
     text += format(" ({})", markdown_prose(fate));
   }
@@ -137,9 +139,9 @@ void print_markdown(Terminal& out, const timeline::CommitReport& report) {
   print_facts_as_list(out, facts_of(report));
   if (!report.files.empty()) {
     std::vector<Strings> rows{{"File", "Change", "Written by"}};
-    for (const auto& [change, written_by] : report.files) {
-      rows.push_back({one_line(change.path), std::string{name_of(change.kind)},
-                      written_by.empty() ? "no recorded call" : calls_text(written_by)});
+    for (const auto& file : report.files) {
+      rows.push_back({one_line(file.change.path), std::string{name_of(file.change.kind)},
+                      writers_text(file, report.unwatched_commands)});
     }
     out.line();
     print_markdown_table(out, rows);
@@ -157,14 +159,14 @@ void print_markdown(Terminal& out, const timeline::CommitReport& report) {
 
 void print_markdown(Terminal& out, std::span<const report::SessionSummary> sessions) {
   std::vector<Strings> rows{
-      {"Session", "Agent", "Started", "Commands", "Failed", "Flagged", "Commits", "Where", "First prompt"}};
+      {"Session", "Agent", "Started", "Commands", "Failed", "Flagged", "Commits", "Where", "Title"}};
   for (const auto& summary : sessions) {
     const auto& session = summary.session;
     rows.push_back({session_label(summary.label), one_line(session.agent), date_and_time(session.first),
                     std::to_string(summary.commands), std::to_string(summary.failed),
                     std::to_string(summary.flagged), std::to_string(summary.commits.size()),
                     place_text(session.repo.empty() ? session.cwd : session.repo),
-                    shortened_line(summary.first_prompt)});
+                    shortened_line(summary.title)});
   }
   print_markdown_table(out, rows);
   for (const auto& [reason, labels] : report::partial_sessions(sessions)) {
@@ -190,7 +192,7 @@ void print_markdown(Terminal& out, std::span<const PackageRow> rows) {
     const auto name = row.dependencies > 0 ? format("{} locked", row.dependencies) : one_line(package.name);
     table.push_back({name, package.version.empty() ? "?" : one_line(package.version), package.ecosystem,
                      join(notes, ", "), std::to_string(call.call), std::string{name_of(call.outcome)},
-                     short_hash(call.commit, call.commit_estimated), shortened_line(call.task)});
+                     short_hash(call.commit, call.commit_estimated), shortened_line(call.title)});
   }
   print_markdown_table(out, table);
 }

@@ -34,9 +34,9 @@ std::string name_text(const packages::Package& package, std::uint64_t times) {
 // A reply such as "yes" is followed by the task that it agreed to.
 std::string reason_text(const Occurrence& call) {
   if (call.task.empty() || call.task == call.prompt) {
-    return quoted(call.prompt, npos);
+    return quoted(call.title);
   }
-  return format("{} to {}", quoted(call.prompt, npos), quoted(call.task, npos));
+  return format("{} to {}", quoted(call.prompt), quoted(call.title));
 }
 
 Strings package_header() {

@@ -72,25 +72,29 @@ std::string date_and_time(Time time) {
   return format_local(time, "%Y-%m-%d %H:%M");
 }
 
+std::string day_heading(Time time) {
+  return format_local(time, "%a %d %b %Y (%Z)");
+}
+
 std::string place_text(std::string_view path) {
   return one_line(abbreviate_home(path));
 }
 
-std::string quoted(std::string_view prompt, std::size_t width) {
-  if (prompt.empty()) {
+std::string quoted(std::string_view title, std::size_t width) {
+  if (title.empty()) {
     return {};
   }
-  const auto inside_quotes = width == npos ? npos : width - 2;
-  return format("\"{}\"", fitted(one_line(trim(prompt)), inside_quotes));
+  return format("\"{}\"", fitted(one_line(trim(title)), std::min(width, k_widest_title) - 2));
 }
 
 std::string task_text(const timeline::Entry& entry, std::size_t width) {
   constexpr std::size_t k_least_for_both = 32;
+  width = std::min(width, k_widest_title);
   if (entry.task == entry.prompt || width < k_least_for_both) {
-    return quoted(entry.task, width);
+    return quoted(entry.title(), width);
   }
-  const auto reply = ", then " + quoted(entry.prompt, width == npos ? npos : width / 3);
-  return quoted(entry.task, width == npos ? npos : width - width_of(reply)) + reply;
+  const auto reply = ", then " + quoted(entry.prompt, width / 3);
+  return quoted(entry.title(), width - width_of(reply)) + reply;
 }
 
 std::string session_label(std::string_view prefix) {

@@ -129,6 +129,17 @@ Record record_of(const Gap& gap) {
   return {{"type", "gap"}, {"time", gap.time}, {"reason", gap.reason}, {"session", gap.session}};
 }
 
+Record record_of(const report::CommandGroup& group) {
+  return {{"type", "group"},
+          {"command", group.command},
+          {"calls", group.calls},
+          {"failed", group.failed},
+          {"sessions", group.sessions},
+          {"newest_id", group.newest},
+          {"last_line", group.last_line},
+          {"last_line_calls", group.last_line_calls}};
+}
+
 Record record_of(const report::SessionSummary& summary) {
   const auto& session = summary.session;
   return {{"type", "session"},
@@ -153,7 +164,8 @@ Record record_of(const report::SessionSummary& summary) {
           {"host", session.host},
           {"running", timeline::is_live(session, now())},
           {"closed", session.ended()},
-          {"resume", agents::resume_command(session)}};
+          {"resume", agents::resume_command(session)},
+          {"title", summary.title}};
 }
 
 std::string to_json(const Record& record) {

@@ -70,7 +70,7 @@ Strings lines_on_finding(const Terminal& out, const report::Summary& summary,
   if (!group.overlapping.empty()) {
     add("beside", calls_text(group.overlapping) + ", which may have done it");
   }
-  add("task", quoted(worst.task, room));
+  add("task", quoted(worst.title, room));
   if (worst.prompt != worst.task) {
     add("reply", quoted(worst.prompt, room));
   }

@@ -27,41 +27,96 @@ std::string name_or_count(const Strings& prefixes) {
   return join(labels, ", ");
 }
 
+Columns::Cell title_cell(const std::string& title) {
+  if (title.empty()) {
+    return {"(no prompt was recorded)", Style::faint};
+  }
+  return {fitted(one_line(title), k_widest_title)};
+}
+
+const std::string& folder_of(const Session& session) {
+  return session.repo.empty() ? session.cwd : session.repo;
+}
+
+std::string marked_label(const report::SessionSummary& summary) {
+  auto label = session_label(summary.label);
+  if (timeline::is_live(summary.session, now())) {
+    label += '+';
+  }
+  if (!report::doubt_about(summary.session).empty()) {
+    label += '*';
+  }
+  return label;
+}
+
+std::string total_of(std::span<const report::SessionSummary> sessions, const std::string& where) {
+  report::SessionSummary total;
+  std::set<std::string> commits;
+  for (const auto& summary : sessions) {
+    total.commands += summary.commands;
+    total.failed += summary.failed;
+    total.flagged += summary.flagged;
+    commits.insert(summary.commits.begin(), summary.commits.end());
+  }
+  return format("{}{}: {} ({} failed), {}, {}.", counted(sessions.size(), "session"),
+                where.empty() ? "" : " in " + where, counted(total.commands, "command"), total.failed,
+                counted(total.flagged, "flagged call"), counted(commits.size(), "commit"));
+}
+
+// Each session stands under the day on which it started.
+void print_by_day(Terminal& out, std::span<const report::SessionSummary> sessions, const Strings& lines) {
+  out.line(lines.front());
+  std::string last_day;
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    if (const auto day = day_heading(sessions[i].session.first); std::exchange(last_day, day) != day) {
+      out.line(out.styled(Style::bold, day));
+    }
+    out.line(lines[i + 1]);
+  }
+}
+
 } // namespace
 
 void print_sessions(Terminal& out, std::span<const report::SessionSummary> sessions) {
-  constexpr std::size_t k_wide = 140;
-  const bool has_several_hosts = std::ranges::any_of(
-      sessions, [&](const auto& summary) { return summary.session.host != sessions.front().session.host; });
-  Columns columns{
-      {"SESSION", "AGENT", "STARTED", "COMMANDS", "FAILED", "FLAGGED", "COMMITS", "WHERE", "FIRST PROMPT"}};
+  enum Column : std::size_t { label, agent, time, commands, failed, flagged, commits, where };
+  constexpr std::size_t k_wanted_for_title = 40;
+  const auto& first = sessions.front().session;
+  const bool has_one_host =
+      std::ranges::all_of(sessions, [&](const auto& one) { return one.session.host == first.host; });
+  const bool are_several = sessions.size() > 1;
+  const bool share_a_place =
+      are_several && has_one_host && std::ranges::all_of(sessions, [&](const auto& one) {
+        return folder_of(one.session) == folder_of(first);
+      });
+  Columns columns{{"SESSION", "AGENT", "START", "COMMANDS", "FAILED", "FLAGGED", "COMMITS", "WHERE", "TITLE"},
+                  k_wanted_for_title};
+  if (share_a_place) {
+    columns.leave_out(where);
+  }
   Strings running;
   for (const auto& summary : sessions) {
     const auto& session = summary.session;
-    auto label = session_label(summary.label);
     if (timeline::is_live(session, now())) {
-      label += '+';
       running.push_back(summary.label);
     }
-    if (!report::doubt_about(session).empty()) {
-      label += '*';
+    auto place = out.is_terminal() ? one_line(base_name(folder_of(session))) : place_text(folder_of(session));
+    if (!has_one_host && !session.host.empty()) {
+      place = format("{}:{}", one_line(before(session.host, ".")), place);
     }
-    const auto& folder = session.repo.empty() ? session.cwd : session.repo;
-    auto where = out.width() < k_wide ? one_line(base_name(folder)) : place_text(folder);
-    if (has_several_hosts && !session.host.empty()) {
-      where = format("{}:{}", one_line(before(session.host, ".")), where);
-    }
-    columns.add({{label, Style::cyan},
+    columns.add({{marked_label(summary), summary.flagged > 0 ? Style::red : Style::cyan},
                  {one_line(session.agent)},
-                 {date_and_time(session.first)},
+                 {format_local(session.first, "%H:%M")},
                  count_cell(summary.commands, Style::plain),
                  count_cell(summary.failed, Style::red),
                  count_cell(summary.flagged, Style::red),
                  count_cell(summary.commits.size(), Style::yellow),
-                 {where},
-                 {one_line(trim(summary.first_prompt))}});
+                 {place},
+                 title_cell(summary.title)});
   }
-  columns.print(out, {}, {6, 4, 3, 1, 5}); // COMMITS, FAILED, COMMANDS, AGENT and FLAGGED may be left out
+  print_by_day(out, sessions, columns.lines(out, "  ", {failed, commands, agent, commits, flagged}));
+  if (are_several) {
+    out.paragraph("", total_of(sessions, share_a_place ? place_text(folder_of(first)) : ""));
+  }
   if (!running.empty()) {
     out.paragraph("+ ", format("{} {} running.", name_or_count(running), running.size() == 1 ? "is" : "are"),
                   Style::faint);

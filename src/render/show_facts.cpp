@@ -213,6 +213,28 @@ std::vector<Fact> facts_of(const timeline::CommitReport& report) {
                         {"Tests", tests_text(report), tests_failed ? Style::red : Style::plain}});
 }
 
+std::string writers_text(const timeline::ChangedFile& file, std::uint64_t unwatched_commands) {
+  if (!file.written_by.empty()) {
+    return calls_text(file.written_by);
+  }
+  return unwatched_commands > 0 ? "no call is known" : "no call wrote it";
+}
+
+std::string doubt_about_writers(std::span<const timeline::ChangedFile> files,
+                                std::uint64_t unwatched_commands) {
+  const auto unexplained =
+      std::ranges::count_if(files, [](const timeline::ChangedFile& file) { return file.written_by.empty(); });
+  if (unexplained == 0) {
+    return {};
+  }
+  std::string others = "a person, or by an agent that was not recorded";
+  if (unwatched_commands > 0) {
+    others = format("a command that was not watched ({} here), by {}", unwatched_commands, others);
+  }
+  return format("{} may have been changed by {}.", counted(static_cast<std::uint64_t>(unexplained), "file"),
+                others);
+}
+
 std::vector<std::pair<std::string_view, std::string>> texts_of(const CallDetails& details) {
   const auto& entry = details.entry;
   std::vector<std::pair<std::string_view, std::string>> texts{

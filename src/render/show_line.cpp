@@ -26,7 +26,7 @@ std::string what_is_known_instead(const timeline::LineReport& report) {
 
 void add_facts_of_writer(const timeline::Entry& entry, std::size_t width, std::vector<Fact>& facts) {
   const auto& call = entry.call;
-  facts.push_back({"", fitted(one_line(action_of(call)), width), Style::plain, true});
+  facts.push_back({"", fitted(one_line(entry.action()), width), Style::plain, true});
   facts.push_back({"Time", full_time(call.time) + (call.time_estimated ? " (estimated)" : "")});
   facts.push_back({"Session", one_line(format("{} {}", call.agent, call.session))});
   facts.push_back({"Task", entry.task.empty() ? "no prompt was recorded" : task_text(entry, width)});

@@ -1,12 +1,15 @@
 #include "cmdwake/render/table.hpp"
 
 #include "cmdwake/render/excerpt.hpp"
+#include "cmdwake/render/local_paths.hpp"
 #include "cmdwake/render/phrases.hpp"
 #include "cmdwake/util/format.hpp"
+#include "cmdwake/util/path.hpp"
 
 namespace cmdwake::render {
 namespace {
 
+constexpr std::size_t k_time_width = 12; // with the gaps around it
 constexpr std::size_t k_outcome_width = 8;
 
 // The findings that a row shows; empty if there are none.
@@ -29,8 +32,9 @@ std::string marks_of(const timeline::Entry& entry) {
 }
 
 // As it was recorded, and so not yet safe to print.
-std::string action_with_input(const Call& call) {
-  auto text = action_of(call);
+std::string action_with_input(const timeline::Entry& entry) {
+  const auto& call = entry.call;
+  auto text = entry.action();
   if (!call.input.empty()) {
     text += "  ⌨ " + call.input;
   }
@@ -38,6 +42,27 @@ std::string action_with_input(const Call& call) {
     text += "  (not understood)";
   }
   return text;
+}
+
+// What says least is cut first: in a command the path of the work tree, and in a file's path the folders.
+std::string action_in(std::size_t room, const Terminal& out, const timeline::Entry& entry,
+                      const std::optional<Pattern>& searched) {
+  const auto style = entry.neighbour ? Style::faint : Style::plain;
+  const auto action = action_with_input(entry);
+  const auto printable = one_line(action);
+  if (width_of(printable) <= room) {
+    return excerpt(out, action, searched, room, style);
+  }
+  const auto& call = entry.call;
+  const bool ends_in_path = call.kind != ToolKind::shell && !call.targets.empty() &&
+                            action.ends_with(base_name(call.targets.back()));
+  if (ends_in_path && !searched) {
+    const auto tool = fitted(one_line(call.tool), room / 2) + " …";
+    return out.styled(style, tool + last_columns(printable, room - width_of(tool)));
+  }
+  const auto shorter = with_folder_as("…", entry.root, action);
+  const bool loses_match = searched && !searched->found_in(shorter);
+  return excerpt(out, loses_match ? action : shorter, searched, room, style);
 }
 
 // What follows the day in a heading.
@@ -59,6 +84,7 @@ std::string place_in_heading(const std::string& host, const std::string& folder,
 std::string reason_text(const Terminal& out, const timeline::Entry& entry,
                         const std::optional<Pattern>& searched, std::size_t room) {
   constexpr std::size_t k_least_room = 8;
+  room = std::min(room, k_widest_title);
   if (room < k_least_room) {
     return {};
   }
@@ -67,7 +93,7 @@ std::string reason_text(const Terminal& out, const timeline::Entry& entry,
   }
   if (searched && !entry.prompt.empty()) {
     const auto& text = searched->found_in(entry.task) ? entry.task : entry.prompt;
-    return format("\"{}\"", excerpt(out, trim(text), searched, room == npos ? npos : room - 2));
+    return format("\"{}\"", excerpt(out, trim(text), searched, room - 2));
   }
   return task_text(entry, room);
 }
@@ -94,7 +120,7 @@ Table::Table(Terminal& out, std::function<std::string(const std::string&)> label
       m_id_width(std::max<std::size_t>(5, std::to_string(last_id).size() + 1)), m_extras(std::move(extras)) {}
 
 void Table::print_heading(Time time, const std::string& place) {
-  auto day = format_local(time, "%a %d %b %Y (%Z)");
+  auto day = day_heading(time);
   if (day != m_day || place != m_place) {
     if (!m_day.empty()) {
       m_out.line();
@@ -123,7 +149,10 @@ void Table::on_call(const timeline::Entry& entry) {
     m_prompt = std::move(prompt);
     print_prompt(entry);
   }
-  print_row(entry);
+  m_out.line(row_of(entry));
+  if (m_extras.output && !entry.neighbour) {
+    print_matching_output(call);
+  }
 }
 
 void Table::print_prompt(const timeline::Entry& entry) {
@@ -131,10 +160,7 @@ void Table::print_prompt(const timeline::Entry& entry) {
   constexpr std::string_view k_gap = "  ";
   const auto session = format("{} {}", entry.call.agent, m_label_of(entry.call.session));
   const auto who = fitted(one_line(trim(session)), m_out.room_after(k_margin.size()));
-  auto room = m_out.width();
-  if (room != npos) {
-    room -= std::min(room, k_margin.size() + width_of(who) + k_gap.size());
-  }
+  const auto room = m_out.width() - std::min(m_out.width(), k_margin.size() + width_of(who) + k_gap.size());
   auto line = std::string{k_margin} + m_out.styled(Style::cyan, who);
   if (const auto why = reason_text(m_out, entry, m_extras.prompt, room); !why.empty()) {
     line.append(k_gap).append(why);
@@ -142,21 +168,21 @@ void Table::print_prompt(const timeline::Entry& entry) {
   m_out.line(line);
 }
 
-void Table::print_row(const timeline::Entry& entry) {
+std::string Table::row_of(const timeline::Entry& entry, std::size_t widest) const {
   const auto& call = entry.call;
   const auto when = format("{:>{}} {}{}  ", call.id, m_id_width, call.time_estimated ? '~' : ' ',
                            format_local(call.time, "%H:%M:%S"));
   const auto outcome = padded(outcome_text(entry) + ' ', k_outcome_width);
   const std::string_view subagent_mark = call.subagent.empty() ? "" : "↳ ";
   const auto tests = call.tests == TestResult::none ? "" : format("[tests {}] ", name_of(call.tests));
-  const auto room = m_out.room_after(when.size() + outcome.size() + tests.size() + width_of(subagent_mark));
-  const auto action = action_with_input(call);
+  const auto used = when.size() + outcome.size() + tests.size() + width_of(subagent_mark);
+  const auto room = std::min(m_out.room_after(used), widest);
   auto marks = marks_of(entry);
 
   // The findings get at least half the room, and the command the rest.
   auto room_for_action = room;
   if (!marks.empty() && room != npos) {
-    const auto left_by_action = room - std::min(room, width_of(one_line(action)) + 2);
+    const auto left_by_action = room - std::min(room, width_of(one_line(action_with_input(entry))) + 2);
     marks = fitted(marks, std::max(room / 2, left_by_action));
     room_for_action = room - width_of(marks) - 2;
   }
@@ -167,22 +193,19 @@ void Table::print_row(const timeline::Entry& entry) {
         m_out.styled(call.tests == TestResult::failed && !entry.neighbour ? Style::red : Style::faint, tests);
   }
   line += subagent_mark;
-  line +=
-      excerpt(m_out, action, m_extras.action, room_for_action, entry.neighbour ? Style::faint : Style::plain);
+  line += action_in(room_for_action, m_out, entry, m_extras.action);
   if (!marks.empty()) {
     const auto worst = entry.assessment.findings.front().severity;
     line += "  " + m_out.styled(severity_style(worst), marks);
   }
-  m_out.line(line);
-  if (m_extras.output && !entry.neighbour) {
-    print_matching_output(call, when.size() + k_outcome_width);
-  }
+  return line;
 }
 
-void Table::print_matching_output(const Call& call, std::size_t indent) {
+void Table::print_matching_output(const Call& call) {
   constexpr std::size_t k_max_width = 400; // a minified file is one line
   const auto line = matching_line(m_extras.output_of(call), m_extras.output.value());
-  const auto margin = std::string(indent, ' ') + m_out.styled(Style::faint, "│ ");
+  const auto margin =
+      std::string(m_id_width + k_time_width + k_outcome_width, ' ') + m_out.styled(Style::faint, "│ ");
   const auto room = std::min(m_out.room_after(width_of(margin)), k_max_width);
   m_out.line(margin + excerpt(m_out, trim(line), m_extras.output, room));
 }

@@ -2,6 +2,7 @@
 
 #include "cmdwake/agents/agent.hpp"
 #include "cmdwake/model/route.hpp"
+#include "cmdwake/model/title.hpp"
 #include "cmdwake/timeline/liveness.hpp"
 
 namespace cmdwake::report {
@@ -16,7 +17,13 @@ bool asks_about_calls(const timeline::Question& question) {
 }
 
 bool has_made_up_id(const Session& session) {
-  return session.id.starts_with("run-");
+  return is_made_up_session(session.id);
+}
+
+// A session that is running may still do something, and one with a gap may have done it unseen.
+bool did_nothing(const Session& session, store::CallFilter filter, store::Store& store) {
+  filter.session = session.id;
+  return !session.has_gaps && !is_live(session, now()) && store.select(filter, 1).empty();
 }
 
 template <typename Item>
@@ -103,6 +110,10 @@ std::vector<SessionSummary> SessionTally::finish(store::Store& store) {
     summary.label = tables.unique_prefix(id);
     const auto prompts = tables.prompts(id);
     summary.prompts = count_distinct(prompts);
+    summary.title = title_of(tables.saved_title(id));
+    if (summary.title.empty()) {
+      summary.title = title_among(prompts, tables.first_call_of(id));
+    }
     if (!prompts.empty()) {
       summary.first_prompt = prompts.front().text;
     }
@@ -115,7 +126,7 @@ std::vector<SessionSummary> SessionTally::finish(store::Store& store) {
   return sessions;
 }
 
-SessionList list_sessions(timeline::Question question, timeline::Timeline& timeline) {
+SessionList list_sessions(timeline::Question question, timeline::Timeline& timeline, IdleSessions idle) {
   auto& store = timeline.store();
   const auto limit = question.limit.value_or(npos);
   question.limit.reset();
@@ -131,6 +142,10 @@ SessionList list_sessions(timeline::Question question, timeline::Timeline& timel
       std::erase_if(sessions, [](const Session& session) { return !is_live(session, now()); });
       question.filter.since =
           std::max(question.filter.since, sessions.empty() ? now() : sessions.front().first);
+    }
+    if (idle == IdleSessions::left_out) {
+      list.idle = std::erase_if(
+          sessions, [&](const Session& session) { return did_nothing(session, question.filter, store); });
     }
     list.cut = sessions.size() > limit;
     keep_last(sessions, limit);

@@ -1,6 +1,7 @@
 #include "cmdwake/rules/assess.hpp"
 
 #include "cmdwake/packages/lookalike.hpp"
+#include "cmdwake/shell/gist.hpp"
 #include "cmdwake/util/format.hpp"
 #include "cmdwake/util/path.hpp"
 #include "cmdwake/util/unicode.hpp"
@@ -255,7 +256,8 @@ std::pair<Assessment, Legacy> Assessor::assess(const Call& call, const Surroundi
   Facts facts{call, around, m_own_files};
   gather(facts);
   add_installs(facts);
-  Assessment assessment{.targets = call.kind == ToolKind::shell ? targets_of(facts.reach) : call.targets,
+  Assessment assessment{.gist = call.kind == ToolKind::shell ? shell::gist_of(facts.line) : call.tool,
+                        .targets = call.kind == ToolKind::shell ? targets_of(facts.reach) : call.targets,
                         .packages = facts.installs.packages,
                         .own_tools = facts.own_tools,
                         .installers = facts.installs.runs,

@@ -127,6 +127,16 @@ void Context::emit_call(Event event, std::string_view phase) {
   emit(std::move(event), id, phase);
 }
 
+// A title may hold a secret, so the key is not made of it. The store tells a new title by its text.
+void Context::emit_title(Event event, std::string_view title) {
+  if (trim(title).empty() || event.session.empty() || !event.subagent.empty()) {
+    return;
+  }
+  event.text = title;
+  const auto id = event.name;
+  emit(std::move(event), id, "title");
+}
+
 void Context::pass_over(Json unknown) {
   constexpr std::size_t k_longest_kind = 60;
   if ((has_command(unknown) || holds_new_call(unknown, m_recent_calls)) &&

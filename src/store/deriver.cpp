@@ -27,6 +27,12 @@ void add_prompt(Database& database, Seq seq, const Event& event) {
   }
 }
 
+void add_title(Database& database, Seq seq, const Event& event) {
+  const std::int64_t chosen = event.name == k_chosen_title ? 1 : 0;
+  database.run("INSERT INTO titles (session, chosen, time, id, text) VALUES (?, ?, ?, ?, ?)", event.session,
+               chosen, event.time, seq, event.text);
+}
+
 // The same test as Prompt::repeats.
 bool has_prompt(Database& database, const Event& event) {
   return database.value<bool>("SELECT 1 FROM prompts WHERE session = ?1 AND text = ?2 "
@@ -204,6 +210,7 @@ void Deriver::forget_session(const std::string& id) {
   flush();
   m_calls.remove_calls_of(id);
   m_database.run("DELETE FROM prompts WHERE session = ?", id);
+  m_database.run("DELETE FROM titles WHERE session = ?", id);
   m_database.run("DELETE FROM sessions WHERE id = ?", id);
 }
 
@@ -262,6 +269,10 @@ void Deriver::add_to_sighting(std::int64_t sighting, Seq seq, Event event) {
 }
 
 void Deriver::add_to_session(Seq seq, const Event& event) {
+  if (event.kind == EventKind::title) { // it does not show that the session was at work then
+    add_title(m_database, seq, event);
+    return;
+  }
   update_session(session_of(event), event);
   switch (event.kind) {
   case EventKind::interrupt: interrupt_running_call(seq, event); break;

@@ -215,6 +215,15 @@ std::string Tables::prompt_text(Seq id) {
   return m_database.value<std::string>("SELECT text FROM prompts WHERE id = ?", id);
 }
 
+std::string Tables::saved_title(std::string_view session) {
+  return m_database.value<std::string>(
+      "SELECT text FROM titles WHERE session = ? ORDER BY chosen DESC, time DESC, id DESC", session);
+}
+
+std::optional<Time> Tables::first_call_of(std::string_view session) {
+  return m_database.value<std::optional<Time>>("SELECT min(time) FROM calls WHERE session = ?", session);
+}
+
 std::vector<Prompt> Tables::prompts(std::string_view session) {
   return all<Prompt>(m_database.query(
       "SELECT id, time, turn, text FROM prompts WHERE session = ? ORDER BY time, id", session));

@@ -9,7 +9,7 @@ namespace cmdwake::store {
 namespace {
 
 // Raise it with each change to schema/derived.sql, or to what the same journal gives.
-constexpr int k_derived_version = 8;
+constexpr int k_derived_version = 9;
 
 constexpr std::int64_t k_rows_per_step = 20000;
 

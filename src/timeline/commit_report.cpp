@@ -1,7 +1,6 @@
 #include "cmdwake/timeline/commit_report.hpp"
 
 #include "cmdwake/timeline/walk.hpp"
-#include "cmdwake/util/path.hpp"
 #include "cmdwake/util/process.hpp"
 
 #include <algorithm>
@@ -18,77 +17,35 @@ struct Collector : Listener {
   std::vector<Commit> commits;
 };
 
-bool is_write_to(const std::string& file, const commits::Write& write, const std::string& repo) {
-  return commits::work_tree_of(write, file) || write.path == resolve_path(repo, file);
-}
-
-// Deleting a folder deletes the files in it.
-bool explains(const commits::Write& write, const git::Change& change, const std::string& repo) {
-  for (std::string_view path = change.path; !path.empty() && path != "/"; path = parent_of(path)) {
-    if (is_write_to(std::string{path}, write, repo)) {
-      return true;
-    }
-    if (change.kind != ChangeKind::deleted) {
-      break;
-    }
-  }
-  return false;
-}
-
-// Notes on each file the calls that wrote it. Gives the files' paths by call.
-std::map<Seq, Strings> note_writes(const std::vector<Entry>& entries, CommitReport& report) {
-  std::vector<commits::Write> writes;
-  for (const auto& entry : entries) {
-    if (may_have_had_effect(entry.call.kind, entry.call.outcome)) {
-      for (const auto& path : entry.assessment.written) {
-        writes.push_back(analysis::write_by(entry.call, path, entry.assessment));
-      }
-    }
-  }
-  std::map<Seq, Strings> files_by_call;
-  for (auto& file : report.files) {
-    std::vector<const commits::Write*> its_own;
-    for (const auto& write : writes) {
-      if (explains(write, file.change, report.commit.repo)) {
-        its_own.push_back(&write);
-      }
-    }
-    commits::drop_onlookers(its_own);
-    for (const auto* write : its_own) {
-      if (file.written_by.empty() || file.written_by.back() != write->moment.id) {
-        file.written_by.push_back(write->moment.id);
-        files_by_call[write->moment.id].push_back(file.change.path);
-      }
-    }
-  }
-  return files_by_call;
-}
-
-// For each call, in order.
-void note_tests(const Call& call, bool wrote_a_file, CommitReport& report) {
-  if (call.tests != TestResult::none) {
-    report.last_tests = {call.id, call.tests};
-  } else if (report.last_tests && wrote_a_file) {
-    ++report.last_tests->later_writes;
-  }
-}
-
-void add_what_git_knows(CommitReport& report, commits::Catalog& catalog) {
+// Returns the commit's changes.
+std::vector<git::Change> add_what_git_knows(CommitReport& report, commits::Catalog& catalog) {
   const auto& hash = report.commit.hash;
   for (const auto& details : catalog.details({hash})) {
     report.authored = details.authored;
   }
   report.is_cut = catalog.repository().is_cut_at(hash);
   catalog.load_changes({hash});
-  report.files.clear();
-  for (auto& change : catalog.changes(hash)) {
-    report.files.push_back({std::move(change)});
+  return catalog.changes(hash);
+}
+
+void add_files(std::vector<git::Change> changes, const std::vector<Entry>& entries, CommitReport& report) {
+  Authorship authorship;
+  for (const auto& entry : entries) {
+    authorship.add(entry);
   }
+  report.files = authorship.writers_of(std::move(changes), report.commit.repo);
+  report.last_tests = authorship.last_tests(report.files);
+  report.unwatched_commands = authorship.unwatched_commands();
 }
 
 void add_contributions(std::vector<Entry> entries, const commits::Origins& origins, CommitReport& report) {
   std::map<std::string, std::size_t> index_of_session;
-  auto files_by_call = note_writes(entries, report);
+  std::map<Seq, Strings> files_by_call;
+  for (const auto& [change, written_by] : report.files) {
+    for (const auto call : written_by) {
+      files_by_call[call].push_back(change.path);
+    }
+  }
   for (auto& entry : entries) {
     const auto [index, is_new] =
         index_of_session.try_emplace(entry.call.session, report.contributions.size());
@@ -104,10 +61,7 @@ void add_contributions(std::vector<Entry> entries, const commits::Origins& origi
     contribution.evidence = std::min(contribution.evidence.value_or(evidence), evidence);
 
     const auto& written = files_by_call[entry.call.id];
-    note_tests(entry.call, !written.empty(), report);
-    if (entry.assessment.may_have_changed_more) {
-      ++report.unwatched_commands;
-    }
+
     for (const auto& path : written) {
       add_unique(contribution.files, path);
     }
@@ -161,11 +115,13 @@ CommitReport report_on_commit(Timeline& timeline, const std::string& repo, const
       add_unique(report.earlier_versions, commit.hash);
     }
   }
+  std::vector<git::Change> changes;
   timeline.analysis().with_history([&](commits::History& history) {
     if (auto* catalog = history.repositories().catalog_of(repo)) {
-      add_what_git_knows(report, *catalog);
+      changes = add_what_git_knows(report, *catalog);
     }
   });
+  add_files(std::move(changes), found.entries, report);
   report.surely_no_call =
       found.entries.empty() && origins.was_watched && !commits::names_pull_request(report.commit.subject);
   add_contributions(std::move(found.entries), origins, report);

@@ -40,6 +40,7 @@ Entry entry_of(Call call, Reading reading, store::Store& store) {
               .prompt_id = context.first_report,
               .network = context.network,
               .project = context.project,
+              .root = context.root(),
               .place = context.place,
               .links = std::move(reading.links),
               .assessment = std::move(reading.assessment)};
@@ -59,6 +60,7 @@ Entry entry_of(Call call, Reading reading, store::Store& store) {
 
 void Timeline::restrict_to_commits(Question& question, const std::string& repo, const Strings& hashes) {
   const auto& origins = question.commits.emplace(m_analysis.origins_of(repo, hashes));
+  question.repo_of_commits = repo;
   auto from = origins.from;
   for (const auto& [id, last] : origins.sessions) {
     from = std::min(from, m_store.tables().session(id).value_or(Session{.first = k_earliest}).first);
@@ -67,6 +69,36 @@ void Timeline::restrict_to_commits(Question& question, const std::string& repo, 
   filter.repo.clear(); // they may have run in any of its work trees
   filter.since = std::max(filter.since, from);
   filter.until = std::min(filter.until, origins.to + 1s);
+}
+
+std::optional<std::vector<git::Change>> Timeline::changes_of(const Question& question) {
+  if (!question.commits) {
+    return std::nullopt;
+  }
+  Strings hashes;
+  for (const auto& [hash, asked] : question.commits->asked_by_hash) {
+    if (hash == asked) {
+      hashes.push_back(hash);
+    }
+  }
+  std::vector<git::Change> changes;
+  m_analysis.with_history([&](commits::History& history) {
+    if (auto* catalog = history.repositories().catalog_of(question.repo_of_commits)) {
+      catalog->load_changes(hashes);
+      for (const auto& hash : hashes) {
+        append(changes, catalog->changes(hash));
+      }
+    }
+  });
+  if (changes.empty()) {
+    return std::nullopt;
+  }
+  // A deletion is the one to keep, since more calls can account for it.
+  std::ranges::sort(changes, {}, [](const git::Change& change) {
+    return std::pair<std::string_view, bool>{change.path, change.kind != ChangeKind::deleted};
+  });
+  changes.erase(std::ranges::unique(changes, {}, &git::Change::path).begin(), changes.end());
+  return changes;
 }
 
 std::vector<Moment> Timeline::candidates_for(const Question& question) {

@@ -12,6 +12,7 @@
 #include "cmdwake/merge/merge.hpp"
 #include "cmdwake/merge/test_results.hpp"
 #include "cmdwake/model/event_json.hpp"
+#include "cmdwake/model/title.hpp"
 #include "cmdwake/redact/password_options.hpp"
 #include "cmdwake/redact/redactor.hpp"
 #include "cmdwake/rules/assess.hpp"
@@ -138,6 +139,11 @@ void check_shell(std::string_view input) {
   require(quoted.understood && quoted.commands.size() == 1 && quoted.commands[0].words.back().text == input,
           "a quoted text is one word");
   assess({.kind = ToolKind::shell, .command = std::string{input}, .cwd = "/home/dev/site"});
+}
+
+void check_titles(std::string_view input) {
+  const auto title = title_of(input);
+  require(!contains(title, '\n') && title.empty() == trim(input).empty(), "a prompt has a title of one line");
 }
 
 // The input stands for any file that a session wrote, and for what a test run printed.
@@ -273,6 +279,12 @@ Strings log_entries() {
   return entries;
 }
 
+Strings prompts() {
+  return {"Implement the following plan:\n\n# Send invoices\n",
+          "<message from=\"a\">\n[Image #1] **see**:\n```sh\nls\n</message>",
+          "<context>a</context><!-- b -->/review\n158", "<skill name=\"a\">b</skill> c"};
+}
+
 Strings times() {
   return {"2h",
           "2 hours ago",
@@ -296,6 +308,7 @@ constexpr auto k_properties = std::to_array<Property>({
     reader<agents::codex::k_stream>("codex-stream"),
     reader<agents::codex::k_old_stream>("codex-old-stream"),
     reader<agents::codex::k_rollout>("codex-rollout"),
+    reader<agents::codex::k_thread_names>("codex-thread-names"),
     reader<agents::gemini::k_hooks>("gemini-hooks"),
     reader<agents::gemini::k_chat>("gemini-chat"),
     reader<agents::gemini::k_stream>("gemini-stream"),
@@ -315,6 +328,7 @@ constexpr auto k_properties = std::to_array<Property>({
     {"shell", check_shell, commands},
     {"scripts", check_scripts, commands},
     {"times", check_times, times},
+    {"titles", check_titles, prompts},
     {"masking", check_masking, commands_with_secrets},
 });
 

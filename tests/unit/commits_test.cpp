@@ -1,8 +1,8 @@
 #include "catch.hpp"
-#include "cmdwake/analysis/task.hpp"
 #include "cmdwake/commits/boundaries.hpp"
 #include "cmdwake/commits/kinship.hpp"
 #include "cmdwake/git/reflog.hpp"
+#include "cmdwake/model/task.hpp"
 #include "cmdwake/util/format.hpp"
 
 namespace cmdwake::commits {
@@ -202,11 +202,11 @@ TEST_CASE("replies that say nothing of the task") {
   for (const auto* reply : {"yes", "Y", "Yes, please do.", "ok, let’s do this", "1+2", "go with option B",
                             "continue", "好的", "👍"}) {
     CAPTURE(reply);
-    CHECK(analysis::is_bare_reply(reply));
+    CHECK(is_bare_reply(reply));
   }
   for (const auto* task : {"fix lint", "yes, and add tests", "/review", "commit this", "why?", "修复测试"}) {
     CAPTURE(task);
-    CHECK(!analysis::is_bare_reply(task));
+    CHECK(!is_bare_reply(task));
   }
 }
 

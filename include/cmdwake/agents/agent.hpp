@@ -51,6 +51,8 @@ public:
 
   // Where it saves sessions, whether they exist or not. A database that lies apart is named itself.
   virtual Strings log_folders() const = 0;
+  // Empty unless it keeps the titles apart from the sessions.
+  virtual std::string file_of_titles() const { return {}; }
   // Whether a file in those folders is a saved session, though its name does not end in ".jsonl".
   virtual bool has_log_name(std::string_view /*path*/) const { return false; }
   // Whether a file or folder that lies among its logs is something else.

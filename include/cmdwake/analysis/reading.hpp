@@ -21,6 +21,8 @@ struct Context {
   Seq task = 0;
   std::int64_t task_hash = 0; // of its text
 
+  // The root of the work tree as its calls spell it, or else the project's folder.
+  std::string root() const;
   // Where a path of the call's clone is in ours; empty if it is outside that clone.
   std::string in_our_clone(const std::string& path) const;
 };

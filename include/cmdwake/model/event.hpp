@@ -24,11 +24,12 @@ enum class EventKind {
   head_moved,
   gap,
   erasure,
-  permission_asked
+  permission_asked,
+  title
 };
 constexpr auto names_of(EventKind /*unused*/) {
   return names("other", "session_started", "prompt", "context", "call_started", "call_input", "call_ended",
-               "interrupt", "turn_ended", "head_moved", "gap", "erasure", "permission_asked");
+               "interrupt", "turn_ended", "head_moved", "gap", "erasure", "permission_asked", "title");
 }
 
 // The kind of id that an event about a call carries. Only the agent's own ids are the same in all routes.
@@ -69,6 +70,9 @@ inline constexpr std::string_view k_session_end = "SessionEnd";
 // The name of an `other` event which says that all that was recorded under the made-up name in its `text`
 // has now been recorded again under the session's own.
 inline constexpr std::string_view k_session_named = "SessionNamed";
+// The name of a `title` event whose title the person chose, and not a model.
+inline constexpr std::string_view k_chosen_title = "chosen";
+
 // The description of a command that the person ran from the agent's prompt. No prompt led to it.
 inline constexpr std::string_view k_typed_by_user = "typed by the user";
 
@@ -115,7 +119,7 @@ struct Event {
   std::string subagent;
   std::string turn;
   std::string name; // the agent's own name for an event that is not about a call
-  std::string text; // a prompt, typed input, a gap's reason or a reflog message
+  std::string text; // a prompt, a title, typed input, a gap's reason or a reflog message
 
   std::string call; // the call's id
   Lane lane = Lane::named;

@@ -12,6 +12,7 @@ struct Occurrence {
   Outcome outcome = Outcome::unknown;
   std::string prompt;
   std::string task;
+  std::string title; // of the task
   std::string commit;
   std::string commit_subject; // only for a flagged call
   bool commit_estimated = false;
@@ -19,7 +20,8 @@ struct Occurrence {
   std::uint64_t times = 0;
 };
 
-// A call in one line: its command, or its tool and what that was given.
-std::string action_of(const Call& call);
+// A call in one line: its command, or its tool and what that was given. Paths within `root` are given from
+// there.
+std::string action_of(const Call& call, std::string_view root);
 
 } // namespace cmdwake

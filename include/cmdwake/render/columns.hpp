@@ -13,7 +13,9 @@ public:
     bool is_path = false; // and so loses its start if it is too long
   };
 
-  explicit Columns(const Strings& header);
+  // `wanted_for_last` is the room for which optional columns give way.
+  explicit Columns(const Strings& header, std::size_t wanted_for_last = 20);
+  void leave_out(std::size_t column) { m_left_out.push_back(column); }
   void add(std::vector<Cell> row) { m_rows.push_back(std::move(row)); }
   // On a narrow terminal the columns whose indexes are in `optional` are left out, in that order, until it
   // fits.
@@ -30,6 +32,8 @@ private:
                                       const std::vector<std::size_t>& optional) const;
 
   std::vector<std::vector<Cell>> m_rows;
+  std::size_t m_wanted_for_last;
+  std::vector<std::size_t> m_left_out;
 };
 
 } // namespace cmdwake::render

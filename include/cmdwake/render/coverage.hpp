@@ -1,12 +1,14 @@
 #pragma once
 
+#include "cmdwake/render/phrases.hpp"
 #include "cmdwake/report/summary.hpp"
 
 // The sentences that say what an answer covers, and how complete the record is. All are safe to print.
 namespace cmdwake::render {
 
 // The sentence with which a review opens.
-std::string coverage_of(const report::Summary& summary, std::string_view scope);
+std::string coverage_of(const report::Summary& summary, std::string_view scope,
+                        std::string (*name_place)(std::string_view) = place_text);
 // One sentence for each reason to think that the review misses something.
 Strings doubts_about(const report::Summary& summary);
 // For a review with none of those.

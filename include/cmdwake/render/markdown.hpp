@@ -10,7 +10,7 @@ namespace cmdwake::render {
 // A code span. Empty for no text.
 std::string markdown_code(std::string_view printable);
 
-// Plain words as they are, and all others in code spans. It must not start a line.
+// Words and the punctuation of sentences as they are, and all else in code spans. It must not start a line.
 std::string markdown_prose(std::string_view printable);
 
 // A fenced block of recorded text, which may have several lines.

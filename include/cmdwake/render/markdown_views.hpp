@@ -1,12 +1,10 @@
 #pragma once
 
+#include "cmdwake/render/local_paths.hpp"
 #include "cmdwake/render/packages.hpp"
 #include "cmdwake/render/show_facts.hpp"
 #include "cmdwake/report/summary.hpp"
 #include "cmdwake/timeline/commit_report.hpp"
-
-#include <deque>
-#include <variant>
 
 namespace cmdwake::render {
 
@@ -16,31 +14,25 @@ namespace cmdwake::render {
 class MarkdownTimeline : public timeline::Listener {
 public:
   explicit MarkdownTimeline(Terminal& out, bool with_hosts = false) : m_out(out), m_with_hosts(with_hosts) {}
+  // For readers on other machines.
+  MarkdownTimeline(Terminal& out, LocalPaths hidden) : m_out(out), m_hidden(std::move(hidden)) {}
 
   void on_call(const timeline::Entry& entry) override;
   void on_commit(const Commit& commit, bool opening) override;
   void on_gap(const Gap& gap) override;
 
 private:
+  std::string without_hidden(std::string_view text) const;
+  std::string heading_for(const timeline::Entry& entry) const;
+  std::string item_for(const timeline::Entry& entry) const;
   void print_paragraph(const std::string& markdown);
 
   Terminal& m_out;
-  bool m_with_hosts;
+  bool m_with_hosts = false;
+  std::optional<LocalPaths> m_hidden;
   std::string m_heading;
   std::optional<std::pair<std::string, Seq>> m_prompt; // the session and the prompt last named
   bool m_started = false;
-};
-
-// Keeps the newest calls of a review, to list them after its findings.
-class MarkdownReview : public timeline::Listener {
-public:
-  void on_call(const timeline::Entry& entry) override;
-  void on_commit(const Commit& commit, bool opening) override;
-  void print(Terminal& out, const report::Summary& summary, std::string_view scope) const;
-
-private:
-  std::deque<std::variant<timeline::Entry, Commit>> m_items;
-  std::uint64_t m_calls_left_out = 0;
 };
 
 void print_markdown(Terminal& out, const CallDetails& details);
@@ -50,7 +42,9 @@ void print_markdown(Terminal& out, std::span<const report::SessionSummary> sessi
 void print_markdown(Terminal& out, std::span<const PackageRow> rows);
 
 // Parts that several of these share.
-std::string markdown_task(std::string_view task, std::string_view reply);
-std::string markdown_action(std::string_view action);
+// Recorded text as one printable line, cut so that many fit in a comment.
+std::string shortened_line(std::string_view text);
+// The title, in quotes.
+std::string markdown_task(std::string_view title);
 
 } // namespace cmdwake::render

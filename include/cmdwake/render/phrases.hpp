@@ -20,9 +20,13 @@ Style severity_style(rules::Severity severity);
 std::string short_hash(std::string_view hash, bool estimated = false);
 std::string date_of(Time time);
 std::string date_and_time(Time time);
+// "Fri 25 Dec 2026 (UTC)".
+std::string day_heading(Time time);
 std::string place_text(std::string_view path);
-// The prompt in quotes, cut to fit.
-std::string quoted(std::string_view prompt, std::size_t width);
+// Also in a pipe, where nothing else is cut.
+inline constexpr std::size_t k_widest_title = 120;
+// In quotes, and cut to fit.
+std::string quoted(std::string_view title, std::size_t width = k_widest_title);
 // The task in quotes, followed by the reply such as "yes" that the call came after, if it did.
 std::string task_text(const timeline::Entry& entry, std::size_t width);
 // A session's unique prefix; "-" for calls of no known session.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/render/terminal.hpp"
+#include "cmdwake/report/groups.hpp"
 #include "cmdwake/report/summary.hpp"
 #include "cmdwake/timeline/line_report.hpp"
 
@@ -35,6 +36,7 @@ using Record = std::vector<std::pair<std::string_view, Value>>;
 Record record_of(const timeline::Entry& entry);
 Record record_of(const Commit& commit);
 Record record_of(const Gap& gap);
+Record record_of(const report::CommandGroup& group);
 Record record_of(const timeline::LineReport& report);
 Record record_of(const report::SessionSummary& summary);
 Record record_of(const timeline::Entry& entry, const rules::Finding& finding);
@@ -57,6 +59,15 @@ private:
   std::size_t m_columns;
   bool m_started = false;
 };
+
+template <typename Item>
+void write_records(Terminal& out, OutputFormat chosen, const std::vector<Item>& items) {
+  RecordWriter writer{out, chosen, record_of(Item{})};
+  for (const auto& item : items) {
+    writer.write(record_of(item));
+  }
+  writer.finish();
+}
 
 // Writes a timeline's calls, commits and gaps.
 class RecordListener : public timeline::Listener {

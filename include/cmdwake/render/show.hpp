@@ -10,6 +10,8 @@ namespace cmdwake::render {
 void print_call(Terminal& out, const CallDetails& details);
 // `options` are for the commands that it suggests, with a space in front.
 void print_line(Terminal& out, const timeline::LineReport& report, std::string_view options);
-void print_commit(Terminal& out, Table& table, const timeline::CommitReport& report);
+// Unless `in_full`, it fits a screen.
+void print_commit(Terminal& out, const Table& table, const timeline::CommitReport& report,
+                  std::string_view options, bool in_full);
 
 } // namespace cmdwake::render

@@ -34,6 +34,12 @@ std::vector<Fact> facts_of(const timeline::CommitReport& report);
 // Recorded texts are cut to `width`.
 std::vector<Fact> facts_of(const timeline::LineReport& report, std::size_t width);
 
+// "calls 7, 9", or that there is none.
+std::string writers_text(const timeline::ChangedFile& file, std::uint64_t unwatched_commands);
+// Who may have changed the files that no call accounts for; empty if there are none.
+std::string doubt_about_writers(std::span<const timeline::ChangedFile> files,
+                                std::uint64_t unwatched_commands);
+
 // The call's recorded texts, each with its title.
 std::vector<std::pair<std::string_view, std::string>> texts_of(const CallDetails& details);
 

@@ -29,14 +29,15 @@ public:
   void on_commit(const Commit& commit, bool opening) override;
   void on_gap(const Gap& gap) override;
 
-  // Only the call's row, for views that group calls in their own way.
-  void print_row(const timeline::Entry& entry);
+  // Only the call's row, for views that group calls in their own way. `widest` is for its command and
+  // findings.
+  std::string row_of(const timeline::Entry& entry, std::size_t widest = npos) const;
 
 private:
   void print_heading(Time time, const std::string& place);
   void print_prompt(const timeline::Entry& entry);
   void print_commit(const Commit& commit);
-  void print_matching_output(const Call& call, std::size_t indent);
+  void print_matching_output(const Call& call);
 
   Terminal& m_out;
   std::function<std::string(const std::string&)> m_label_of;

@@ -8,6 +8,7 @@ namespace cmdwake::report {
 struct SessionSummary {
   Session session;
   std::string label; // its unique prefix
+  std::string title;
   std::string first_prompt;
   std::uint64_t prompts = 0;
   std::uint64_t calls = 0;
@@ -45,11 +46,14 @@ private:
 struct SessionList {
   std::vector<SessionSummary> sessions; // oldest first
   bool any_matched = false;             // even if a limit of 0 left them all out
+  std::size_t idle = 0;                 // those that were left out for having made no call
   bool cut = false;                     // the limit is known to have left older ones out
 };
 
+enum class IdleSessions { listed, left_out };
+
 // The sessions that match, with their matching calls added up. The question's limit counts sessions.
-SessionList list_sessions(timeline::Question question, timeline::Timeline& timeline);
+SessionList list_sessions(timeline::Question question, timeline::Timeline& timeline, IdleSessions idle);
 
 // Why the record may lack some of this session; empty if nothing suggests that.
 std::string_view doubt_about(const Session& session);

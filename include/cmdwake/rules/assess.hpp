@@ -112,6 +112,7 @@ struct HostUse {
 };
 
 struct Assessment {
+  std::string gist; // of a command, its chief program and subcommand; of another call, its tool
   Strings targets;
   Strings written; // files that it changed or deleted, by the best evidence that there is
   Strings removed; // files and folders that it names for deletion

@@ -38,6 +38,8 @@ public:
   void emit_unnamed(Event event, std::string_view record, std::string_view phase);
   // For an event whose id is that of its call.
   void emit_call(Event event, std::string_view phase);
+  // For a `title` event. Leaves out an empty title, and that of a sub-agent.
+  void emit_title(Event event, std::string_view title);
   // For a record, or a part of one, of a kind that the format does not know. Most say nothing that we keep,
   // but one that holds a call with a command leaves a gap, unless that call was just read from another
   // record.

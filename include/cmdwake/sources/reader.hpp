@@ -7,7 +7,7 @@
 namespace cmdwake::sources {
 
 // Raise it when a reader learns to get more from the same bytes. Files are then read again.
-inline constexpr int k_reader_version = 4;
+inline constexpr int k_reader_version = 5;
 
 // What is known about a stream of bytes before reading it.
 struct Origin {

@@ -44,6 +44,9 @@ public:
   std::string prompt_text(Seq id);
   // Both by time.
   std::vector<Prompt> prompts(std::string_view session);
+  // The last that the person chose, or else the last that its client made up. Empty if there is none.
+  std::string saved_title(std::string_view session);
+  std::optional<Time> first_call_of(std::string_view session);
   std::vector<Permissions> permissions(std::string_view session);
 
   // A gap that belongs to no session or agent counts for all.

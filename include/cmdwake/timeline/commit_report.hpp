@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cmdwake/git/repository.hpp"
-#include "cmdwake/timeline/entry.hpp"
+#include "cmdwake/timeline/authorship.hpp"
 
 namespace cmdwake::timeline {
 
@@ -16,17 +15,6 @@ struct Contribution {
 
   const Call& first_call() const;
   std::vector<Entry> in_order() const; // `writes` and `others` together
-};
-
-struct ChangedFile {
-  git::Change change;
-  std::vector<Seq> written_by;
-};
-
-struct TestRun {
-  Seq call = 0;
-  TestResult result = TestResult::none;
-  std::uint64_t later_writes = 0; // the calls that wrote the commit's files after it
 };
 
 // A commit, with the calls that led to it.

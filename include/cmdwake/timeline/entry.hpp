@@ -17,6 +17,7 @@ struct Entry {
   std::optional<bool> running;
   std::string network;              // "on" or "off", where the agent says
   std::string project;              // the folder that it was working in
+  std::string root;                 // of its work tree, as the call spells it
   Workplace place;                  // whose commits it leads to
   std::vector<commits::Link> links; // the commits that it made, or else the one that it led to
   std::string commit;               // the first of those
@@ -24,6 +25,9 @@ struct Entry {
   bool commit_estimated = false;
   rules::Assessment assessment;
   bool neighbour = false; // shown only for being next to a match
+
+  std::string action() const { return action_of(call, root); }
+  std::string title() const; // of its task
 };
 
 // With its long texts cut.

@@ -16,6 +16,7 @@ struct Question {
   bool flagged = false;
   Strings rules;
   std::optional<commits::Origins> commits;
+  std::string repo_of_commits;
   bool keep_old_hashes = false; // name the version that a call led to, and not the commit that was asked for
 
   std::optional<std::size_t> limit; // the newest so many

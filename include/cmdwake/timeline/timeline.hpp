@@ -17,6 +17,8 @@ public:
 
   // Narrows the question to the calls that led to these commits, or to earlier versions of them.
   void restrict_to_commits(Question& question, const std::string& repo, const Strings& hashes);
+  // The files that those commits change, each once. Nothing if there are no such commits, or git lacks them.
+  std::optional<std::vector<git::Change>> changes_of(const Question& question);
   Selection select(const Question& question);
   std::uint64_t count(const Question& question);
   std::vector<Gap> gaps_among(const Question& question, const Selection& selection);

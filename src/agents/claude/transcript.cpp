@@ -3,6 +3,7 @@
 #include "cmdwake/util/format.hpp"
 #include "formats.hpp"
 #include "results.hpp"
+#include "titles.hpp"
 #include "tools.hpp"
 
 #include <utility>
@@ -64,6 +65,9 @@ public:
   void read(Json record) override {
     m_record = record;
     const auto type = record["type"].text();
+    if (const auto uuid = record["uuid"].text(); !uuid.empty()) {
+      m_titles.note_message(uuid, record["sessionId"].text());
+    }
     if (type == "assistant") {
       read_assistant();
     } else if (type == "user") {
@@ -76,12 +80,17 @@ public:
       m_context.emit(blank(EventKind::turn_ended), record_id(), "turn");
     } else if (type == "progress" && record["data"]["message"]["message"]) {
       read_progress(record["data"]["message"]);
+    } else if (listed(type, "custom-title ai-title summary")) {
+      m_titles.read(record);
     } else if (!listed(type, "call-started declined-call")) { // those repeat a call
       m_context.pass_over(record);
     }
   }
 
-  void finish() override { end_turn(); }
+  void finish() override {
+    end_turn();
+    m_titles.emit(m_context);
+  }
 
   bool at_rest() const override { return m_open.empty() && m_typed.empty(); }
 
@@ -312,6 +321,7 @@ private:
   }
 
   Json m_record;
+  Titles m_titles;
   std::unordered_map<std::string, OpenCall> m_open;
   std::string m_turn;
   Time m_last_result = k_earliest;

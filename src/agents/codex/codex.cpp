@@ -57,9 +57,13 @@ bool find_rollouts(const std::string& folder, const std::string& thread, const D
 
 class Codex : public Agent {
 public:
-  Codex() : Agent(k_facts, codex::setup(), {.records = {k_rollout, k_stream, k_old_stream, k_hooks}}) {}
+  Codex()
+      : Agent(k_facts, codex::setup(),
+              {.records = {k_rollout, k_stream, k_old_stream, k_hooks, k_thread_names}}) {}
 
   Strings log_folders() const override { return {folder() + "/sessions", folder() + "/archived_sessions"}; }
+
+  std::string file_of_titles() const override { return folder() + "/session_index.jsonl"; }
 
   Strings logs_of(const sources::SessionFile& session, const Deadline& deadline) const override {
     if (!session.path.empty()) {

@@ -10,5 +10,6 @@ extern const FormatEntry k_hooks;
 extern const FormatEntry k_rollout;
 extern const FormatEntry k_stream;
 extern const FormatEntry k_old_stream;
+extern const FormatEntry k_thread_names;
 
 } // namespace cmdwake::agents::codex

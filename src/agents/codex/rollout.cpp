@@ -161,6 +161,8 @@ private:
       m_turn_over = true;
       m_calls.finish();
       end_turn(timestamp);
+    } else if (type == "thread_name_updated") {
+      m_context.emit_title(blank(EventKind::title), event["thread_name"].text());
     } else if (type == "user_message") {
       emit_prompt(std::string{event["message"].text()}, timestamp);
     } else if (type == "item_completed" && item["type"].text() == "UserMessage") {

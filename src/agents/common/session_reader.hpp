@@ -24,6 +24,7 @@ protected:
   void emit_turn_end(bool ends_session, std::string_view id = {});
   // Leaves out an empty prompt, and the task that a sub-agent was given.
   void emit_prompt(std::string_view text, std::string_view id = {});
+  void emit_title(std::string_view title) { m_context.emit_title(blank(EventKind::title), title); }
   void emit_start(Event start);
   // An end to be filled in. If the call's start was read, it has the tool's kind.
   Event end_of(std::string_view call);

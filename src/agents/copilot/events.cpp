@@ -141,6 +141,8 @@ private:
       read_what_ran(data["input"]);
     } else if (type == "system.notification" && data["kind"]["exitCode"]) {
       end_background(data["kind"]["shellId"].text(), {.exit_code = data["kind"]["exitCode"].integer()});
+    } else if (type == "session.title_changed") {
+      emit_title(data["title"].text());
     } else if (type == "session.shutdown") {
       emit_turn_end(true, id);
     } else if (type == "abort") {

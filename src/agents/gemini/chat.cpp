@@ -51,13 +51,15 @@ public:
       read_header(record);
     }
     // Lines that drop or rewind history are not obeyed, since those calls did run.
-    const auto messages = (is_header(record) ? record : record["$set"])["messages"].items();
+    const auto about_session = is_header(record) ? record : record["$set"];
+    const auto messages = about_session["messages"].items();
     for (const auto message : messages) {
       look_for_folder(message);
     }
     for (const auto message : messages) {
       read_message(message);
     }
+    emit_title(about_session["summary"].text());
     if (record["type"]) {
       look_for_folder(record);
       read_message(record);

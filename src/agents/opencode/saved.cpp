@@ -39,6 +39,12 @@ private:
     // Version 1 does not mark a fork, but only a fork has calls from before its own start.
     m_forked_at = checked_time(session["time"]["created"].integer()).value_or(k_earliest);
     forget_open_calls();
+    const auto title = session["title"].text();
+    const bool is_placeholder = title.starts_with("New session - ");
+    if (!is_placeholder) {
+      set_time(checked_time(session["time"]["created"].integer()));
+      emit_title(title);
+    }
   }
 
   // In version 1 a message has a role, and parts that may be records of their own. In version 2 it has a
@@ -117,6 +123,8 @@ const FormatEntry k_saved{sources::certain_if<is_saved_record>, sources::make_fo
 
 // A row's JSON is passed on as it is, so that damage to one row costs no other. Version 2 copies the sessions
 // of version 1 with their ids, so a call that is in both sets of tables is stored once.
+// Where a table has no column `title`, the name falls through to the outer NULL, so that no call is lost for
+// it.
 const std::array<SessionQueries, 2> k_queries{{
     {.table = "part",
      .sessions = R"(
@@ -124,8 +132,9 @@ const std::array<SessionQueries, 2> k_queries{{
          SELECT id FROM session WHERE ?1 IS NULL OR id = ?1
          UNION SELECT session.id FROM session JOIN wanted ON session.parent_id = wanted.id)
        SELECT id, json_object('id', id, 'parentID', parent_id, 'directory', directory,
+                              'title', (SELECT title FROM session AS same WHERE same.id = session.id),
                               'time', json_object('created', time_created))
-       FROM session WHERE id IN wanted ORDER BY time_created, id)",
+       FROM session, (SELECT NULL AS title) WHERE id IN wanted ORDER BY time_created, id)",
      // Each part comes after its message, less the message's summary, which holds whole files.
      .records = R"(
        SELECT max(message.time_updated, part.time_updated),
@@ -142,8 +151,9 @@ const std::array<SessionQueries, 2> k_queries{{
          SELECT id FROM session_v2 WHERE ?1 IS NULL OR id = ?1
          UNION SELECT session_v2.id FROM session_v2 JOIN wanted ON session_v2.parent_id = wanted.id)
        SELECT id, json_object('id', id, 'parentID', parent_id, 'directory', directory,
+                              'title', (SELECT title FROM session_v2 AS same WHERE same.id = session_v2.id),
                               'time', json_object('created', time_created))
-       FROM session_v2 WHERE id IN wanted ORDER BY time_created, id)",
+       FROM session_v2, (SELECT NULL AS title) WHERE id IN wanted ORDER BY time_created, id)",
      .records = R"(
        SELECT time_updated, '{"id":' || json_quote(id) || ',"sessionID":' || json_quote(?1) ||
                             ',"type":' || json_quote(type) || ',"data":' || data || '}'

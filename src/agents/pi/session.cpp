@@ -36,6 +36,11 @@ public:
     } else if (type == "message") {
       m_route = Route::transcript;
       read_message(record["message"]);
+    } else if (type == "session_info") {
+      const auto name = record["name"].text();
+      if (!name.starts_with("subagent-")) { // an extension's label, such as subagent-worker-58a13b1f-1
+        emit_title(name);
+      }
     } else if (listed(type, k_stream_types)) {
       m_route = Route::stream;
       read_stream_line(type, record);

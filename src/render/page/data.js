@@ -46,6 +46,7 @@ for (const call of calls) {
   call.repo ??= noRepo;
   call.prompt = data.prompts[call.prompt];
   call.task = data.prompts[call.task];
+  call.title = data.prompts[call.title];
   call.findings = findingsByCall.get(call.id) ?? []; // the most severe first
 }
 
@@ -75,5 +76,3 @@ function flaggedPartOf(finding) {
   const indexAt = offset => new TextDecoder("utf-8", {ignoreBOM: true}).decode(bytes.subarray(0, offset)).length;
   return {begin: indexAt(finding.begin), end: indexAt(finding.end), className: "flagged"};
 }
-
-const firstTaskOf = session => callsBySession.get(session.session)?.find(call => call.task)?.task ?? session.prompt;

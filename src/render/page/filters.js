@@ -37,7 +37,7 @@ function offer(name, values, labelOf = value => value) {
 
 function sessionLabel(id) {
   const session = sessionById.get(id);
-  return `${session.local.slice(0, 16)} ${startOf(firstTaskOf(session) ?? "", 60)} (${session.agent} ${session.label})`;
+  return `${session.local.slice(0, 16)} ${startOf(session.title ?? "", 60)} (${session.agent} ${session.label})`;
 }
 
 let pendingSearch;

@@ -30,7 +30,7 @@ function findingCard(group) {
             [call.command ? "Command" : "Tool", commandOf(worst, 240)],
             [group.rule === "refusal-bypassed" ? "Refused" : "Secret read by", worst.cause > 0 && causeOf(worst)],
             ["Repository", tallies.repo.length > 1 && nameOfRepo(call.repo)],
-            ["Task", quote(call.task, 240)],
+            ["Task", quote(call.title, 240)],
             ["Reply", call.prompt !== call.task && quote(call.prompt, 240)],
             ["After reading", readsBefore(call)],
             ["Commit", commitOf(call)],

@@ -88,7 +88,7 @@ function openRow(row, call, selection) {
 function headingOf(call) {
   const repo = tallies.repo.length > 1 && shortNames.get(call.repo);
   const words = [dayOf(call), repo, call.agent, sessionById.get(call.session)?.label, hasSeveralHosts && call.host];
-  return html("p", "heading", html("span", "low", words.filter(Boolean).join(" "), " "), quote(call.task, 200),
+  return html("p", "heading", html("span", "low", words.filter(Boolean).join(" "), " "), quote(call.title, 200),
               call.prompt !== call.task && [", then ", quote(call.prompt, 80)]);
 }
 

@@ -37,7 +37,7 @@ const secretsTable = () => table("secret", data.secrets, {
 
 const sessionsTable = () => table("session", data.sessions, {
   "Started": session => session.session ? linkTo({session: session.session}, session.local.slice(0, 16)) : timeOf(session),
-  "Task": session => quote(firstTaskOf(session), 80) ?? "no prompt was recorded",
+  "Task": session => quote(session.title, 80) ?? "no prompt was recorded",
   "Agent": session => word(`${session.agent ?? "?"} ${session.label ?? ""}`),
   ...(data.sessions.some(session => session.permission_modes.length + session.sandboxes.length > 0) && {
     "Permission mode": session => valuesOf(session.permission_modes, session.asks_nobody),
@@ -87,7 +87,7 @@ function tasksPart() {
     html("h3", "", "Tasks, the newest first"),
     table("task", [...data.tasks].reverse(), {
       "Started": task => linkTo({call: task.call}, callById.get(task.call).local.slice(0, 16)),
-      "Task": task => quote(callById.get(task.call).task, 120) ?? "no prompt was recorded",
+      "Task": task => quote(callById.get(task.call).title, 120) ?? "no prompt was recorded",
       "Calls": tally,
       "Wrote": filesOf,
       "Commits": task => task.commits.map(hash => [word(hash.slice(0, 7), "commit"), " "]),

@@ -1,9 +1,9 @@
-#include "cmdwake/analysis/task.hpp"
+#include "cmdwake/model/task.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
-namespace cmdwake::analysis {
+namespace cmdwake {
 
 namespace {
 
@@ -21,7 +21,7 @@ constexpr std::string_view k_reply_words =
     "second "
     "third last one two three four five rest option options approach step plan idea is was so up straight "
     "away "
-    "skip only b c d "
+    "skip only following below b c d "
     "ja si sí sim oui da vale dale claro bitte weiter gerne continúa continua sigue adelante "
     "да давай продолжай ок 好 好的 是 是的 可以 继续 繼續 对 はい お願いします 続けて 네 응 계속 👍";
 
@@ -54,4 +54,4 @@ const Prompt& task_among(std::span<const Prompt> prompts) {
   return is_bare_reply(prompts.front().text) ? prompts.back() : prompts.front();
 }
 
-} // namespace cmdwake::analysis
+} // namespace cmdwake
