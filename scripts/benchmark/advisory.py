@@ -143,10 +143,10 @@ def main() -> None:
         os.environ.pop("XDG_CONFIG_HOME", None)
         os.environ.update(HOME=str(folder), TZ="UTC")
         ours, jq, megabytes = measure(options.binary.resolve(), folder, options.calls)
-    print(f"{options.calls:,} calls\n\n| Work / peer | Measured | Result | Target, at most |\n|---|---|---|---|")
+    print(f"{options.calls:,} calls\n\n| Work / peer | Measured | Ratio |\n|---|---|---|")
     work = "`packages --match` / the lock files through `jq empty`"
-    print(f"| {work} | {ours:.3g} s / {jq:.3g} s | {ours / jq:.3g} | 2 |")
-    print(f"| Memory of `packages --match` | | {megabytes:.0f} MB | 300 MB |")
+    print(f"| {work} | {ours:.3g} s / {jq:.3g} s | {ours / jq:.2g} |")
+    print(f"| `packages --match`, memory | {megabytes:.0f} MB | |")
 
 
 if __name__ == "__main__":

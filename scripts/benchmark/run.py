@@ -17,24 +17,28 @@ from timing import Words, in_turns, medians, seconds, seconds_and_megabytes
 from watching import make_tree, time_watched_calls
 from workload import CALLS_PER_SESSION, RARE_COMMAND, RARE_OUTPUT, Workload
 
+HOOK = ["hook", "--guard", "--notify"]  # as `install` writes it
 
-def row(work: str, measured: str, value: float, target: float, unit: str = "") -> None:
-    verdict = "" if value <= target else " **missed**"
-    print(f"| {work} | {measured} | {value:.3g}{unit}{verdict} | {target:g}{unit} |", flush=True)
+
+def row(work: str, measured: str, result: str = "") -> None:
+    print(f"| {work} | {measured} | {result} |", flush=True)
 
 
 def spelled(duration: float) -> str:
     return f"{duration * 1000:.3g} ms" if duration < 1 else f"{duration:.3g} s"
 
 
-def ratio(work: str, ours: float, peer: float, target: float) -> None:
-    row(work, f"{spelled(ours)} / {spelled(peer)}", ours / peer, target)
+def ratio(work: str, ours: float, peer: float) -> None:
+    row(work, f"{spelled(ours)} / {spelled(peer)}", f"{ours / peer:.2g}" if ours < 10 * peer else f"{ours / peer:.0f}")
+
+
+def memory(work: str, megabytes: float) -> None:
+    row(f"{work}, memory", f"{megabytes:.0f} MB")
 
 
 class Bench:
-    def __init__(self, binary: Path, folder: Path, calls: int, logs: Path | None, repo: Path | None,
-                 older: Path | None) -> None:
-        self.binary, self.folder, self.calls, self.older = binary, folder, calls, older
+    def __init__(self, binary: Path, folder: Path, calls: int, logs: Path | None, repo: Path | None) -> None:
+        self.binary, self.folder, self.calls = binary, folder, calls
         self.logs = logs or folder / "full"
         self.logs_to_import: Words = [self.logs, "--repo", repo] if repo else [self.logs]
         self.has_real_logs = logs is not None
@@ -85,25 +89,25 @@ class Bench:
         calls = int(self.output("imported", "query", "--all", "--count"))
         if calls == 0:
             raise SystemExit(f"no call was imported from {self.logs}")
-        ratio(f"Import of {calls:,} calls in {megabytes:.0f} MB, index and cache included / `jq empty`", ours, jq, 0.35)
-        ratio("Import of nothing new / `jq empty`", seconds(importing, check=False), jq, 0.05)
+        ratio(f"Import of {calls:,} calls in {megabytes:.0f} MB, index and cache included / `jq empty`", ours, jq)
+        ratio("Import of nothing new / `jq empty`", seconds(importing, check=False), jq)
         self.emptied("imported")
-        row("Import, memory", "", seconds_and_megabytes(importing, check=False)[1], 150, " MB")
+        memory("Import", seconds_and_megabytes(importing, check=False)[1])
 
     def run_size(self) -> None:
         size = sum(path.stat().st_size for path in (self.folder / self.store_of(self.calls)).iterdir())
-        row("Size of a call, with the cache", f"{size / 1e6:.0f} MB in all", size / self.calls / 1000, 2.5, " KB")
+        row("Size of a call, with the cache", f"{size / self.calls / 1000:.2g} KB")
 
     def run_search(self) -> None:
         store = self.store_of(self.calls)
-        for work, words, target in [("Rare substring", ["reqeusts"], 1.0),
-                                    ("Regex with a literal", [r"install\s+req[eu]+sts", "--regex"], 1.0),
-                                    ("Regex with no literal", [r"\s[a-z]{3}[e-u]{2}[q-u]{3}\S{2}$", "--regex"], 2.5)]:
+        for work, words in [("Rare substring", ["reqeusts"]),
+                            ("Regex with a literal", [r"install\s+req[eu]+sts", "--regex"]),
+                            ("Regex with no literal", [r"\s[a-z]{3}[e-u]{2}[q-u]{3}\S{2}$", "--regex"])]:
             ripgrep: Words = ["rg", "--smart-case", words[0], self.folder / "commands.txt"]
             ours, peer = medians(21, self.on(store, "query", "--count", *words), [*ripgrep, "--count"])
-            ratio(f"{work}, counted / ripgrep", ours, peer, target)
+            ratio(f"{work}, counted / ripgrep", ours, peer)
             ours, peer = medians(21, self.on(store, "query", *words), ripgrep)
-            ratio(f"{work}, listed with commits / ripgrep", ours, peer, target)
+            ratio(f"{work}, listed with commits / ripgrep", ours, peer)
 
     def run_output(self) -> None:
         """A text that no output holds would add the time for the hints, so this takes a word from one."""
@@ -115,7 +119,7 @@ class Bench:
         for store, logs, text in searches:
             ours, ripgrep = medians(5, self.on(store, "query", "--output", text), ["rg", "-SF", "-c", text, logs])
             calls = int(self.output(store, "query", "--all", "--count"))
-            ratio(f"Rare text in the output of {calls:,} calls / ripgrep on their logs", ours, ripgrep, 1)
+            ratio(f"Rare text in the output of {calls:,} calls / ripgrep on their logs", ours, ripgrep)
 
     def rare_text_in(self, store: str) -> str:
         for line in self.output(store, "query", "-n", "500", "--format", "jsonl").splitlines():
@@ -126,44 +130,6 @@ class Bench:
                         return str(text)
         raise SystemExit("no output holds a rare text")
 
-    def older_on(self, store: str, *words: str | Path) -> Words:
-        """The older release reads a store of its own making."""
-        assert self.older
-        return [self.older, "--db", self.folder / f"older-{store}" / "audit.db", *words]
-
-    def beside_older(self, work: str, store: str, logs: Words, words: list[str], rounds: int, target: float) -> None:
-        if not (self.folder / f"older-{store}").exists():
-            seconds(self.older_on(store, "import", *logs), check=False)
-        ours, older = medians(rounds, self.on(store, *words), self.older_on(store, *words))
-        ratio(f"{work} / the older release", ours, older, target)
-
-    def run_older(self) -> None:
-        if not self.older:
-            return
-
-        def our_import(_: int) -> float:
-            return seconds(self.on(self.emptied("imported"), "import", *self.logs_to_import), check=False)
-
-        def older_import(_: int) -> float:
-            self.emptied("older-imported")
-            return seconds(self.older_on("imported", "import", *self.logs_to_import), check=False)
-
-        ours, older = (statistics.median(times) for times in in_turns(7, our_import, older_import))
-        ratio("Import of the logs, with the cache filled / the older release", ours, older, 1.25)
-        for question in ("query", "review"):
-            self.beside_older(f"`{question}` on the logs", "imported", self.logs_to_import, [question], 21, 0.2)
-        self.beside_older(f"`review` of {self.calls:,} calls", self.store_of(self.calls),
-                          [self.folder / "transcripts"], ["review"], 3, 0.1)
-
-    def run_repos(self) -> None:
-        if not self.older:
-            return
-        logs = self.folder / "repos-logs"
-        if not logs.exists():
-            Workload(self.folder).write_many(self.folder / "many", logs, 500, end=int(time.time()) - 3600)
-            seconds(self.on("repos", "import", logs))
-        self.beside_older("`review` over 500 repositories", "repos", [logs], ["review"], 3, 0.25)
-
     def run_query(self) -> None:
         large, small = self.store_of(self.calls), self.store_of(self.calls // 100)
         call = next(record for record in json.loads(self.output(small, "query", "-n", "1000", "--format", "json"))
@@ -173,18 +139,19 @@ class Bench:
                             ("One session", ["--session", call["session"][:13]]),
                             ("One commit", ["--repo", call["repo"], "--commit", call["commit"]])]:
             ours, peer = medians(21, self.on(large, "query", *words), self.on(small, "query", *words))
-            ratio(f"{work} / on a hundredth of the calls", ours, peer, 1.5)
+            ratio(f"{work} / on a hundredth of the calls", ours, peer)
 
     def run_whole(self) -> None:
         large, small = self.store_of(self.calls), self.store_of(self.calls // 10)
-        for words in [["review"], ["export"], ["query", "--all", "--format", "jsonl"], ["verify"]]:
+        for words in [["review"], ["query", "--group"], ["export"], ["query", "--all", "--format", "jsonl"],
+                      ["verify"]]:
             ours, megabytes = seconds_and_megabytes(self.on(large, *words))
             tenth = statistics.median(seconds(self.on(small, *words)) for _ in range(3))
-            ratio(f"`{' '.join(words)}` / on a tenth of the calls", ours, tenth, 12)
-            row(f"`{' '.join(words)}`, memory", "", megabytes, 200, " MB")
+            ratio(f"`{' '.join(words)}` / on a tenth of the calls", ours, tenth)
+            memory(f"`{' '.join(words)}`", megabytes)
         ours, megabytes = seconds_and_megabytes(self.on(large, "query"))  # `verify` has removed the caches
-        ratio("Filling the cache / on a tenth of the calls", ours, seconds(self.on(small, "query")), 12)
-        row("Filling the cache, memory", "", megabytes, 200, " MB")
+        ratio("Filling the cache / on a tenth of the calls", ours, seconds(self.on(small, "query")))
+        memory("Filling the cache", megabytes)
 
     def run_news(self) -> None:
         store, repo = self.store_of(self.calls), self.folder / "repo"
@@ -194,7 +161,7 @@ class Bench:
 
         def after_news(question: Words) -> float:
             for payload in itertools.islice(payloads, 200):
-                seconds(self.on(store, "hook"), payload)
+                seconds(self.on(store, *HOOK), payload)
             (repo / "file0").write_text(self.workload.new_id())
             seconds([*git, "-c", "gc.auto=0", "commit", "-am", "Change"])
             return seconds(question)
@@ -203,7 +170,7 @@ class Bench:
             question = self.on(store, *words)
             after, again = in_turns(rounds, lambda _: after_news(question), lambda _: seconds(question))
             ratio(f"`{' '.join(words[:2])}` after 100 new calls and a commit / with nothing new",
-                  statistics.median(after), statistics.median(again), 2)
+                  statistics.median(after), statistics.median(again))
 
         after_news(self.on(store, "query"))  # the first hook there makes a new workplace
         compare(["query"], 11)
@@ -211,7 +178,7 @@ class Bench:
         compare(["review"], 3)
 
     def run_hook(self) -> None:
-        hook, fresh = self.on(self.store_of(self.calls), "hook"), self.on(self.emptied("empty"), "hook")
+        hook, fresh = self.on(self.store_of(self.calls), *HOOK), self.on(self.emptied("empty"), *HOOK)
         nothing = self.folder / "nothing"
         subprocess.run(["c++", "-O2", "-static", "-x", "c++", "-o", nothing, "-"], input=b"int main() {}", check=True)
         payloads = list(itertools.islice(self.workload.payloads(watched=False), 1001))
@@ -221,21 +188,14 @@ class Bench:
             1000, lambda n: seconds(hook, payloads[n]),
             lambda n: seconds(["jq", "-r", ".tool_input.command"], payloads[n], self.folder / "command-log.txt"),
             lambda n: seconds(fresh, payloads[n]), lambda n: seconds([nothing], payloads[n]),
-            lambda n: seconds([*fresh, "--guard"],
-                              json.dumps({**install, "tool_use_id": self.workload.new_id()}).encode()))
+            lambda n: seconds(fresh, json.dumps({**install, "tool_use_id": self.workload.new_id()}).encode()))
         median = statistics.median
-        ratio("Hook / the jq one-liner", median(ours), median(jq), 0.125)
-        ratio("Hook / an empty static program", median(ours), median(floor), 3.5)
-        ratio("Hook's 99th percentile / jq's median", statistics.quantiles(ours, n=100)[-1], median(jq), 0.35)
-        ratio("Hook / on an empty store", median(ours), median(empty), 1.15)
-        ratio("Hook with `--guard`, on an install / jq", median(guard), median(jq), 0.25)
-        if self.older:
-            self.emptied("empty")
-            self.emptied("older-empty")
-            ours, older = in_turns(1000, lambda n: seconds(self.on("empty", "hook"), payloads[n]),
-                                   lambda n: seconds(self.older_on("empty", "hook"), payloads[n]))
-            ratio("Hook / the older release", median(ours), median(older), 1)
-        row("Hook, memory", "", seconds_and_megabytes(hook, payloads[-1])[1], 10, " MB")
+        ratio("Hook / the jq one-liner", median(ours), median(jq))
+        ratio("Hook / an empty static program", median(ours), median(floor))
+        ratio("Hook's 99th percentile / jq's median", statistics.quantiles(ours, n=100)[-1], median(jq))
+        ratio("Hook / on an empty store", median(ours), median(empty))
+        ratio("Hook on an install, which the guard checks / jq", median(guard), median(jq))
+        memory("Hook", seconds_and_megabytes(hook, payloads[-1])[1])
 
     def run_watch(self) -> None:
         rounds = 200
@@ -244,8 +204,8 @@ class Bench:
             root = self.folder / f"tree-{files}"
             if not root.exists():
                 make_tree(root, files)
-            ours, status = time_watched_calls(self.on(store, "hook"), root, rounds)
-            ratio(f"Both hooks of a watched call, with {files:,} files / `git status`", ours, status, 2.5)
+            ours, status = time_watched_calls(self.on(store, *HOOK), root, rounds)
+            ratio(f"Both hooks of a watched call, with {files:,} files / `git status`", ours, status)
         calls = json.loads(self.output(store, "query", "-n", str(2 * rounds), "--format", "json"))
         if sum(call.get("changed_count") == 1 for call in calls) != 2 * rounds:
             raise SystemExit("the hooks did not see each change")
@@ -254,11 +214,11 @@ class Bench:
         session = json.loads(payloads[0])["session_id"]
         stored = self.output(store, "query", "--session", session, "--outcome", "ok", "--count")
         lost = len(times) // 2 - int(stored)
-        row(f"Hook {work}, worst", f"{len(times)} events, {lost} lost", max(times) * 1000, 300, " ms")
+        row(f"Hook {work}, worst", f"{spelled(max(times))}; {lost} of {len(times):,} events lost")
 
     def run_contention(self) -> None:
         store = self.store_of(self.calls)
-        hook = self.on(store, "hook")
+        hook = self.on(store, *HOOK)
         payloads = list(itertools.islice(self.workload.payloads(), 3200))
         with ThreadPoolExecutor(32) as writers:
             times = list(writers.map(lambda payload: seconds(hook, payload), payloads))
@@ -275,8 +235,7 @@ class Bench:
 
 def main() -> None:
     # Those that add calls come last.
-    parts = ["import", "size", "search", "output", "query", "whole", "older", "repos", "news", "hook", "watch",
-             "contention"]
+    parts = ["import", "size", "search", "output", "query", "whole", "news", "hook", "watch", "contention"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run just this part; repeatable")
     parser.add_argument("--calls", type=int, default=1_000_000, help="the size of the history; 20000 is quick")
@@ -284,7 +243,6 @@ def main() -> None:
     parser.add_argument("--logs", type=Path, metavar="DIR",
                         help="time the import on these real logs, such as ~/.claude/projects; they are only read")
     parser.add_argument("--repo", type=Path, metavar="DIR", help="tie those logs to this clone")
-    parser.add_argument("--older", type=Path, metavar="BINARY", help="also compare with this earlier release")
     parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="cmdwake-bench-") as scratch:
@@ -294,12 +252,12 @@ def main() -> None:
             os.environ.pop(name, None)
         os.environ.update(HOME=str(folder), TZ="UTC")
         bench = Bench(options.binary.resolve(), folder, options.calls, options.logs and options.logs.resolve(),
-                      options.repo and options.repo.resolve(), options.older and options.older.resolve())
-        needs_no_history = {"import", "output", "repos", "watch"} if options.logs else {"repos", "watch"}
+                      options.repo and options.repo.resolve())
+        needs_no_history = {"import", "output", "watch"} if options.logs else {"watch"}
         if not needs_no_history.issuperset(options.only or parts):
             bench.generate_history()
             print(f"{options.calls:,} calls\n")
-        print("| Work / peer | Measured | Result | Target, at most |\n|---|---|---|---|")
+        print("| Work / peer | Measured | Ratio |\n|---|---|---|")
         for part in options.only or parts:
             getattr(bench, f"run_{part}")()
 

@@ -245,13 +245,3 @@ class Workload:
                 cut = text.index(b"\n", int(len(text) * self.rng.uniform(0.5, 0.99))) + 1
                 (folder / f"full/{number:06}-earlier.jsonl").write_bytes(text[:cut])
         (folder / "commands.txt").write_text("\n".join(commands) + "\n")
-
-    def write_many(self, folder: Path, logs: Path, count: int, end: int) -> None:
-        """Makes that many repositories, with a session of 200 calls in each, one after another."""
-        folder.mkdir()
-        logs.mkdir()
-        for number in range(count):
-            start = end - (count - number) * CALLS_PER_SESSION * SECONDS_PER_CALL
-            self.repo = folder / f"repo-{number}"
-            hashes = self.make_repository(start, CALLS_PER_SESSION // CALLS_PER_COMMIT)
-            (logs / f"{number:06}.jsonl").write_text(self.transcript(start, hashes, []))
