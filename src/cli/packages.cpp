@@ -107,8 +107,9 @@ public:
     if (const auto& advisories = m_search.advisories()) {
       row.match = advisories->match(package);
       auto& matches = row.match == Match::hit ? hits : possibles;
-      matches.insert(format("{} {}", package.name, package.version));
-      if (row.match == Match::hit || hits.empty()) {
+      // Its later calls may be folded into the row of its first.
+      const bool is_first = matches.insert(format("{} {}", package.name, package.version)).second;
+      if (is_first && (row.match == Match::hit || hits.empty())) {
         last_match = {installed.install->occurrence.call,
                       package.version.empty() ? package.name
                                               : format("{}@{}", package.name, package.version)};
@@ -262,8 +263,8 @@ void note_limits(const PackageSearch& search, const PackageListing& listing,
                 render::first_few(coverage.locked_before)));
   }
   if (listing.only_counted > 0) {
-    note("Packages that only a lock file names are not listed. A pattern or --match searches them, and --all "
-         "lists them.");
+    note("Packages that only a lock file names are not listed, nor the project's tools that npx ran. A "
+         "pattern or --match searches them, and --all lists them.");
   }
   const bool in_full = search.advisories() || (search.is_thorough() && coverage.installs > 0);
   for (const auto& sentence : render::sentences_about(coverage, in_full)) {
@@ -329,7 +330,9 @@ Command packages_command() {
        "Only the packages that this advisory names; exit 1 if there are any, and 3 if that cannot be told. "
        "CSV, a package to a line, OSV records, a folder of such files, or - for stdin",
        "", true});
-  options.push_back({"--all", "", "Also list each package that only a lock file names"});
+  options.push_back(
+      {"--all", "",
+       "Also list each package that only a lock file names, and the project's tools that npx ran"});
   return {
       "packages",
       "List the packages that agents installed, with prompt and commit",

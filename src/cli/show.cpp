@@ -285,7 +285,12 @@ private:
       note("This clone is shallow and starts here, so the commit's files are not known; "
            "`git fetch --unshallow` brings them.");
     }
-    if (!report.contributions.empty()) {
+    if (report.is_merge) {
+      note(format(
+          "This is a merge. `cmdwake review --commit {0}~1..{0}{1}` covers the commits that it brought in.",
+          render::short_hash(report.commit.hash), options_for_hints_on(revision.repo)));
+    }
+    if (report.is_merge || !report.contributions.empty()) {
       return;
     }
     if (report.surely_no_call) {

@@ -14,13 +14,16 @@ namespace {
 constexpr std::size_t k_max_files = 10;
 constexpr std::size_t k_lines_for_files_and_calls = 26; // with the facts above and the hints below, about 40
 
-// The files that no call accounts for are the ones to know of, so a list that must be cut has them first.
+// The files that no call accounts for are the ones to know of, so in a list that must be cut they come first.
+// They leave half of it to the others.
 void print_files(Terminal& out, const timeline::CommitReport& report, std::size_t limit) {
   const bool has_calls = !report.contributions.empty();
   const auto is_unexplained = [](const timeline::ChangedFile& file) { return file.written_by.empty(); };
   auto files = report.files;
   if (files.size() > limit) {
-    std::ranges::stable_partition(files, is_unexplained);
+    const auto explained = std::ranges::stable_partition(files, is_unexplained);
+    const auto room = static_cast<std::ptrdiff_t>(limit - std::min(explained.size(), limit / 2));
+    files.erase(std::min(files.begin() + room, explained.begin()), explained.begin());
     files.resize(limit);
   }
   Strings lines;

@@ -236,6 +236,12 @@ void read_git(Collector& collector) {
     }
     return;
   }
+  if (verb == "mv" && !options.has("-n --dry-run")) {
+    for (const auto* path : std::span{options.operands()}.subspan(1)) {
+      collector.add_path(*path, Access::write);
+    }
+    return;
+  }
   const bool shows_text =
       listed(verb, "show diff blame cat-file grep") || (verb == "log" && options.has("-p --patch"));
   const bool lists_only = options.has("--stat --name-only --name-status --quiet");

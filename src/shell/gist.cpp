@@ -16,10 +16,10 @@ constexpr std::string_view k_scene_setters =
     "sleep pwd date mktemp read exit break continue wait command which Set-Location Write-Host Write-Output";
 // They mostly prepare for another or clear up after it, and their operands are files or patterns.
 constexpr std::string_view k_file_programs =
-    "mkdir rm rmdir cp mv ln touch chmod tee sed awk find fd rg tree sort kill pkill";
+    "mkdir rm rmdir cp mv ln touch chmod tee sed awk find fd rg tree sort kill pkill gofmt";
 // Their first operand is no subcommand either.
 constexpr std::string_view k_plain_programs =
-    "pytest curl wget ssh scp rsync tar gofmt shellcheck man black mypy flake8 eslint prettier jest";
+    "pytest curl wget ssh scp rsync tar shellcheck man black mypy flake8 eslint prettier jest";
 // What follows one of these is a subcommand too, or else the program or script to be run.
 constexpr std::string_view k_groups_of_subcommands = "run exec dlx compose pip tool mod worktree";
 // Of any other program it is not known which options take a value, so its subcommand has to come first.
@@ -47,12 +47,12 @@ std::span<const Word> subcommand_in(std::span<const Word> words, std::string_vie
 }
 
 std::string name_with_script(const Invocation& interpreter) {
-  const Options options{interpreter.arguments, "-m -c -e", Options::Stop::at_first_operand};
+  const Options options{interpreter.arguments, "-m -c -e -p", Options::Stop::at_first_operand};
   if (const auto modules = options.values("-m"); !modules.empty()) {
     return format("{} -m {}", interpreter.program, modules.front());
   }
   const bool runs_a_file =
-      !options.has("-c -e") && !options.rest().empty() && contains(options.rest().front().text, '.');
+      !options.has("-c -e -p") && !options.rest().empty() && contains(options.rest().front().text, '.');
   if (runs_a_file) {
     return format("{} {}", interpreter.program, base_name(options.rest().front().text));
   }

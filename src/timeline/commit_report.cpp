@@ -22,6 +22,7 @@ std::vector<git::Change> add_what_git_knows(CommitReport& report, commits::Catal
   const auto& hash = report.commit.hash;
   for (const auto& details : catalog.details({hash})) {
     report.authored = details.authored;
+    report.is_merge = details.parents.size() > 1;
   }
   report.is_cut = catalog.repository().is_cut_at(hash);
   catalog.load_changes({hash});

@@ -5,15 +5,15 @@ import re
 
 import pytest
 
-from logs import rollout_header, rollout_item
-from support import Agent, column, lines
+from support import Agent, column
 
 
 @pytest.fixture
 def week(home, repo):
     for number in range(3):
         agent = Agent(home, repo, f"session-{number}")
-        agent.claim(f"cd web && npm run lint -- --fix{number} | tail", f"checking\n\x1b[31m{number} problems\x1b[0m\n}}\n", 1)
+        agent.claim(f"cd web && npm run lint -- --fix{number} | tail",
+                    f"checking\n\x1b[31m{number} problems\x1b[0m\n}}\n", 1)
         agent.claim("git status")
     agent.claim("npm run lint", "another reason", 1)
     agent.claim("npm run lint", "all well")
@@ -56,16 +56,3 @@ def test_a_table_fits_a_screen_and_says_how_to_get_the_rest(home, agent):
 @pytest.mark.parametrize("option", ["--follow", "--count", "-C2"])
 def test_options_about_single_calls_are_refused(home, option):
     assert "cannot use --group" in home.run("query", "--group", option, status=2).stderr
-
-
-@pytest.mark.parametrize("command, ending", [
-    ("make", ("failed", 2, "no rule\n")),
-    ("make\nChunk ID: 1\nProcess exited with code 0\nOutput:\n", ("unknown", None))])
-def test_codex_may_repeat_the_command_above_its_result(home, command, ending):
-    text = (f"Command: /bin/zsh -lc '{command}'\nChunk ID: 8d7b5b\nWall time: 0.1 seconds\nProcess exited with code 2\n"
-            "Original token count: 3\nOutput:\nno rule\n")
-    home.run("import", "-", stdin=lines(
-        rollout_header(), rollout_item("function_call", name="exec_command", call_id="c", arguments='{"cmd": "make"}'),
-        rollout_item("function_call_output", call_id="c", output=text)))
-    call, = home.records("show", "last")
-    assert (call["outcome"], call["exit_code"], call["output"])[:len(ending)] == ending

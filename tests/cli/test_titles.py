@@ -28,8 +28,8 @@ def made_up(title):
 
 
 def codex(*more):
-    return [rollout_header(), rollout_item("function_call", name="exec_command", call_id="c", arguments='{"cmd": "ls"}'),
-            *more]
+    call = rollout_item("function_call", name="exec_command", call_id="c", arguments='{"cmd": "ls"}')
+    return [rollout_header(), call, *more]
 
 
 def titles(home):
@@ -71,8 +71,8 @@ def test_a_pipe_cuts_prompts_but_not_commands(home, agent, command):
     (claude({"type": "custom-title", "customTitle": "Mine", "sessionId": "session-1"}, made_up("Later")), "Mine"),
     ([{"type": "summary", "summary": "Of this one", "leafUuid": "u1"}, *claude()], "Of this one"),
     ([{"type": "summary", "summary": "Of another session", "leafUuid": "elsewhere"}, *claude()], "first prompt"),
-    (codex({"timestamp": at(2), "type": "event_msg", "payload": {"type": "thread_name_updated", "thread_name": "Named"}}),
-     "Named"),
+    (codex({"timestamp": at(2), "type": "event_msg",
+            "payload": {"type": "thread_name_updated", "thread_name": "Named"}}), "Named"),
     ([pi_header(), pi_prompt("first prompt"), *pi_call("bash", {"command": "ls"}),
       {"type": "session_info", "id": "i", "timestamp": at(4), "name": "Named"}], "Named"),
     ([pi_header(), pi_prompt("first prompt"),
@@ -80,7 +80,8 @@ def test_a_pipe_cuts_prompts_but_not_commands(home, agent, command):
     ([copilot_event("session.start", 0, sessionId="s"), *copilot_call("c", 1, "bash", command="ls"),
       copilot_event("session.title_changed", 2, title="Named")], "Named"),
     ([{"sessionId": "s", "projectHash": "0" * 64, "startTime": at(0)},
-      {"id": "m", "timestamp": at(1), "type": "user", "content": "first prompt"}, {"$set": {"summary": "Named"}}], "Named"),
+      {"id": "m", "timestamp": at(1), "type": "user", "content": "first prompt"},
+      {"$set": {"summary": "Named"}}], "Named"),
 ])
 def test_the_title_that_the_client_saved(home, records, title):
     import_log(home, records)
@@ -146,7 +147,8 @@ def test_the_title_is_that_of_the_first_request(home, first, title):
 
 
 def test_a_slash_command_that_led_to_calls_is_a_title(home):
-    import_log(home, [prompt("/review 158"), *transcript_call(1, "ls"), prompt("fix the build", 1, "2026-10-06T15:00:00Z")])
+    import_log(home, [prompt("/review 158"), *transcript_call(1, "ls"),
+                      prompt("fix the build", 1, "2026-10-06T15:00:00Z")])
     assert titles(home) == ["/review 158"]
 
 

@@ -24,8 +24,9 @@ struct CommitReport {
   std::vector<ChangedFile> files;          // empty for a merge, and if the repository lacks the commit
   Strings earlier_versions;                // the hashes that its changes had before
   std::vector<Contribution> contributions; // the session that wrote most of its files comes first
-  bool is_cut = false;                     // a shallow clone lacks its parent, so its files are not known
-  bool surely_no_call = false;             // hooks were at work where it was made, and saw none
+  bool is_merge = false;
+  bool is_cut = false;         // a shallow clone lacks its parent, so its files are not known
+  bool surely_no_call = false; // hooks were at work where it was made, and saw none
 
   std::optional<TestRun> last_tests;
   std::uint64_t unwatched_commands = 0; // those of its calls that may have changed more than is known

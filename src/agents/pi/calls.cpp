@@ -77,8 +77,12 @@ void CallReader::read_end(Json event, std::string_view phase) {
   const auto result = event["content"] ? event : event["result"];
   const auto text = text_of(result["content"]);
   end.duration_ms = event["durationMs"].integer();
+  m_has_seen_duration = m_has_seen_duration || end.duration_ms;
   if (event["isError"].is_true()) {
-    read_error(end, text, end.duration_ms || event["input"]);
+    // Where no result has a duration, the lack of one proves nothing. A refusal's reason is seldom longer
+    // than a line.
+    const bool reads_as_output = !m_has_seen_duration && contains(trim(text), '\n');
+    read_error(end, text, end.duration_ms || event["input"] || reads_as_output);
   } else {
     set_succeeded(end, trim(text) == "(no output)" ? "" : text);
   }

@@ -15,6 +15,9 @@ protected:
   void read_end(Json event, std::string_view phase);
   // The calls that a script made, which a saved session has only in the script's result.
   void read_nested_calls(Json result);
+
+private:
+  bool m_has_seen_duration = false;
 };
 
 } // namespace cmdwake::agents::pi
