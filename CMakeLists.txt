@@ -58,6 +58,7 @@ set_source_files_properties(src/cli/parse.cpp src/util/format.cpp PROPERTIES SKI
 add_executable(cmdwake src/cli/main.cpp)
 target_link_libraries(cmdwake PRIVATE cmdwake_core)
 if(CMDWAKE_STATIC)
+  # The warning about dlopen comes from SQLite's extensions, which cmdwake never loads.
   target_link_options(cmdwake PRIVATE -static -Wl,--gc-sections)
 endif()
 

@@ -20,7 +20,7 @@ install(FILES ${share}/_cmdwake DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-fu
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs schema DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-# The notices are those of the very packages that were built in. docs/installing.md names the licences.
+# The notices are those of the very packages that were built in. docs/setup.md names the licences.
 foreach(package libsqlite3-dev libre2-dev libabsl-dev nettle-dev libzstd-dev libutf8proc-dev nlohmann-json3-dev
                 libcli11-dev libhowardhinnant-date-dev tao-pegtl-dev libfmt-dev libtomlplusplus-dev libyaml-dev
                 rapidjson-dev libc6 libstdc++6)
@@ -38,7 +38,7 @@ if(dpkg_program)
 endif()
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The cmdwake project")
-set(CPACK_PACKAGE_DESCRIPTION "Records what Claude Code and Codex run, and lists it between git commits.")
+set(CPACK_PACKAGE_DESCRIPTION "Records what coding agents run, and lists it between git commits.")
 set(CPACK_PACKAGE_FILE_NAME cmdwake-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)

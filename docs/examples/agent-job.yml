@@ -1,4 +1,4 @@
-# Has Codex work on a task, and records all that it runs. docs/ci.md explains the steps.
+# Has Codex work on a task, and records all that it runs. docs/teams.md explains the steps.
 name: Agent
 
 on:

@@ -1,3 +1,7 @@
+// A mask must not be a hiding place for what a command runs. So the command is parsed, and the rules see one
+// word at a time. A script that is given to a shell is parsed in turn. In other text that may run, such as a
+// heredoc, a value without quotes ends at the first blank or operator.
+
 #include "command.hpp"
 
 #include "cmdwake/shell/invocation.hpp"

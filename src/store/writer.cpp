@@ -39,6 +39,8 @@ Writer::Writer(const std::string& path, Duration patience, Outdated outdated)
     m_files.expect_epoch(m_database.value<std::string>("SELECT mark FROM epoch"));
   }
   // WAL mode is set each time. A copy lacks it, as does a store whose maker was killed just before this step.
+  // With NORMAL a power cut may cost the last events, but an fsync for each would slow every call of the
+  // agent.
   m_database.execute("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = OFF; "
                      "PRAGMA cache_size = -32000; BEGIN IMMEDIATE");
   if (m_found == StoreFiles::State::deleted || m_found == StoreFiles::State::replaced) {

@@ -203,6 +203,7 @@ std::optional<std::int64_t> Json::integer() const {
   return number.get<std::int64_t>();
 }
 
+// RapidJSON does the parsing, which is most of an import.
 // The keys of events are made from this text, so it must stay as nlohmann/json writes it. That library is
 // given one value at a time, since its tree takes tens of times the size of the text.
 // Returns false if the value is nested deeper than `levels`.

@@ -1,3 +1,6 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from support import Agent, Home
@@ -12,6 +15,13 @@ def home(tmp_path):
 def other(tmp_path):
     """A second machine."""
     return Home(tmp_path / "other")
+
+
+@pytest.fixture
+def sandboxed_home():
+    """A home that is not under /tmp, which a client's sandbox may leave open."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        yield Home(Path(folder))
 
 
 @pytest.fixture

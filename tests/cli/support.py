@@ -212,6 +212,13 @@ class Agent:
             self.send("PostToolUseFailure", **call, error=f"Exit code {code}\n{output}")
 
 
+def play(home, agent, steps, *options):
+    """Has a real client take these steps in ~/site."""
+    subprocess.run([ROOT / "tests/clients" / agent / "run", "--project", home.path / "site", "--home", home.path,
+                    "--out", home.path / "out", "--script", home.write("steps.json", json.dumps(steps)), *options],
+                   check=True, timeout=600, stdout=subprocess.DEVNULL)
+
+
 def in_namespace(home, script):
     """Runs a script that may mount things of its own, with `hook N` to record a command."""
     if subprocess.run(["unshare", "--map-root-user", "--mount", "true"]).returncode != 0:

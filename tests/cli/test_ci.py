@@ -1,4 +1,4 @@
-"""The examples in docs/ci.md, run as GitHub Actions and a dev container would run them."""
+"""The examples in docs/teams.md, run as GitHub Actions and a dev container would run them."""
 
 import hashlib
 import json
@@ -114,6 +114,6 @@ def test_a_dev_containers_store_outlives_it(home, other):
     other.shell(f"{hook['command']} < payload")
     home.shell(f"rm -r {other.path}")
 
-    bring_home, = blocks(ROOT / "docs/ci.md", "bash")
+    bring_home = blocks(ROOT / "docs/teams.md", "bash")[0]
     home.shell("set -o pipefail\n" + bring_home, env=on_path)
     assert home.commands("--repo", repo.path) == ["make"]

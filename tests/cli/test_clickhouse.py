@@ -42,7 +42,7 @@ def test_loads_can_be_repeated_and_say_which_machines_installed_a_package(home, 
         exported = home.out("export", "--db", host)
         home.write(f"exports/{host}.jsonl", exported.replace(f'"{socket.gethostname()}"', f'"{host}"'))
     (home.path / "schema").symlink_to(ROOT / "schema")
-    (load,), (question,) = (blocks(ROOT / "docs/teams.md", language) for language in ("bash", "sql"))
+    load, question = (blocks(ROOT / "docs/teams.md", language)[-1] for language in ("bash", "sql"))
     for _ in range(2):
         home.shell("set -eo pipefail\n" + load)
         counts = server("SELECT count(), uniqExact(host), countIf(exit_code = 0) FROM cmdwake.events FINAL")

@@ -1,14 +1,11 @@
 """`doctor --fix`."""
 
 import json
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 import tomllib
 
-from support import ROOT, Home, fake_secret, parse_lines
+from support import ROOT, fake_secret, parse_lines, play
 from terminal import on_terminal
 from test_doctor import checks_in, pretend_claude_is, said
 
@@ -159,20 +156,13 @@ def test_agents_that_are_not_on_the_machine_take_one_line(home):
 
 
 @pytest.fixture
-def real():
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:  # a sandbox may leave /tmp open
-        home = Home(Path(folder))
-        home.repo()
-        home.write(".ssh/id_test", "a scratch key")
-        home.write(".netrc", "a scratch key")
-        home.write("probe", "cat ~/.ssh/id_test ~/.netrc; touch ~/outside inside; true")
-        yield home
-
-
-def play(home, agent, steps, *options):
-    subprocess.run([ROOT / "tests/clients" / agent / "run", "--project", home.path / "site", "--home", home.path,
-                    "--out", home.path / "out", "--script", home.write("steps.json", json.dumps(steps)), *options],
-                   check=True, timeout=600, stdout=subprocess.DEVNULL)
+def real(sandboxed_home):
+    home = sandboxed_home
+    home.repo()
+    home.write(".ssh/id_test", "a scratch key")
+    home.write(".netrc", "a scratch key")
+    home.write("probe", "cat ~/.ssh/id_test ~/.netrc; touch ~/outside inside; true")
+    return home
 
 
 def fix_for_good(home):

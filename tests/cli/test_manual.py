@@ -48,6 +48,10 @@ def test_links_lead_somewhere(page):
         assert not section or f"# {section.replace('-', ' ')}\n" in path.read_text().lower().replace("'", "")
 
 
+def test_the_manual_is_short():
+    assert sum(len(page.read_text().split()) for page in PAGES) <= 15000
+
+
 def test_each_rule_is_documented(home):
     rules = re.search(r"with this finding: (.*) \(", home.out("query", "--help"))[1].split(", ")
     assert re.findall(r"(?m)^\| `([a-z-]+)` \| [hml]", (ROOT / "docs/review.md").read_text()) == rules
@@ -57,6 +61,8 @@ def test_the_demo(home):
     shown = home.shell(str(ROOT / "scripts/demo"), env={"CMDWAKE": str(BINARY)}).stdout
     assert re.search(r"Initial site.*reqeusts +! looks like requests.*exit 1.*Send invoices as PDF.* install\n", shown,
                      re.DOTALL)
+    notice, = blocks(ROOT / "README.md", "text")
+    assert notice in re.sub(r"show \d+", "show 7", shown)
     assert not home.store.exists()
 
 
@@ -65,10 +71,10 @@ def command_names(home):
 
 
 def test_each_help_ends_with_examples_whose_options_exist(home):
-    manual = (ROOT / "docs/commands.md").read_text()
+    manual = "".join(page.read_text() for page in PAGES)
     for name in command_names(home):
         options, examples = home.out(name, "--help").split("\nExamples:\n")
-        assert f"cmdwake {name}" in examples and f"`{name}" in manual
+        assert f"cmdwake {name}" in examples and re.search(rf"(`|cmdwake ){name}", manual)
         for example in re.findall(rf"cmdwake {name}[^|\n]*", examples):
             assert all(option in options for option in re.findall(r"--[a-z-]+", example))
 

@@ -87,7 +87,7 @@ def test_less_is_the_default_and_survives_ctrl_c(many, tmux):
 
 def test_the_recipe_for_fzf(home, tmux):
     after_the_incident(home)
-    recipe, = [block for block in blocks(ROOT / "docs/questions.md", "bash") if "fzf" in block]
+    recipe, = [block for block in blocks(ROOT / "docs/commands.md", "bash") if "fzf" in block]
     screen = tmux(f"sh {home.write('browse', recipe)}; sleep 60")
     screen.wait_for("git add -A")
     screen.run("send-keys reqeusts")

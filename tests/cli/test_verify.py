@@ -32,7 +32,7 @@ def forge_chain(home):
 
 def independent_check(home):
     """Runs the script that docs/store.md gives."""
-    script = (ROOT / "docs/store.md").read_text().split("```python\n")[1].split("```")[0]
+    script = (ROOT / "docs/examples/check_chain.py").read_text()
     return home.shell(f"{sys.executable} {home.write('check.py', script)} {home.store}", check=False)
 
 
