@@ -140,7 +140,7 @@ void MarkdownReview::print_tasks() {
 void MarkdownReview::print_files(std::vector<timeline::ChangedFile> files) {
   print_title("Files");
   const auto unwatched = m_authorship.unwatched_commands();
-  std::ranges::stable_partition(files, [](const auto& file) { return file.written_by.empty(); });
+  std::stable_partition(files.begin(), files.end(), [](const auto& file) { return file.written_by.empty(); });
   for (const auto& file : std::span{files}.first(std::min(files.size(), k_max_listed))) {
     m_out.line(
         format("- {}: {}", markdown_code(shortened_line(file.change.path)), writers_text(file, unwatched)));

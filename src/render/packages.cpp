@@ -34,9 +34,9 @@ std::string name_text(const packages::Package& package, std::uint64_t times) {
 // A reply such as "yes" is followed by the task that it agreed to.
 std::string reason_text(const Occurrence& call) {
   if (call.task.empty() || call.task == call.prompt) {
-    return quoted(call.title);
+    return in_quotes(call.title);
   }
-  return format("{} to {}", quoted(call.prompt), quoted(call.title));
+  return format("{} to {}", in_quotes(call.prompt), in_quotes(call.title));
 }
 
 Strings package_header() {

@@ -80,7 +80,7 @@ std::string place_text(std::string_view path) {
   return one_line(abbreviate_home(path));
 }
 
-std::string quoted(std::string_view title, std::size_t width) {
+std::string in_quotes(std::string_view title, std::size_t width) {
   if (title.empty()) {
     return {};
   }
@@ -91,10 +91,10 @@ std::string task_text(const timeline::Entry& entry, std::size_t width) {
   constexpr std::size_t k_least_for_both = 32;
   width = std::min(width, k_widest_title);
   if (entry.task == entry.prompt || width < k_least_for_both) {
-    return quoted(entry.title(), width);
+    return in_quotes(entry.title(), width);
   }
-  const auto reply = ", then " + quoted(entry.prompt, width / 3);
-  return quoted(entry.title(), width - width_of(reply)) + reply;
+  const auto reply = ", then " + in_quotes(entry.prompt, width / 3);
+  return in_quotes(entry.title(), width - width_of(reply)) + reply;
 }
 
 std::string session_label(std::string_view prefix) {

@@ -163,10 +163,10 @@ private:
 
   void print_task(const report::TaskGroup& task) {
     const auto& first = task.first;
-    print_event(
-        "task", Style::cyan,
-        format("{}  {}", date_and_time(first.time),
-               first.task.empty() ? "(no prompt was recorded)" : quoted(first.title, m_out.room_after(28))));
+    print_event("task", Style::cyan,
+                format("{}  {}", date_and_time(first.time),
+                       first.task.empty() ? "(no prompt was recorded)"
+                                          : in_quotes(first.title, m_out.room_after(28))));
     auto text = format("{} from call {}", counted(first.times, "call"), first.call);
     if (task.failed > 0) {
       text += format(", {} failed", task.failed);

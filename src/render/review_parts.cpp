@@ -70,9 +70,9 @@ Strings lines_on_finding(const Terminal& out, const report::Summary& summary,
   if (!group.overlapping.empty()) {
     add("beside", calls_text(group.overlapping) + ", which may have done it");
   }
-  add("task", quoted(worst.title, room));
+  add("task", in_quotes(worst.title, room));
   if (worst.prompt != worst.task) {
-    add("reply", quoted(worst.prompt, room));
+    add("reply", in_quotes(worst.prompt, room));
   }
   for (const auto& read : group.read_before) {
     add("after", format("reading {} (call {})", one_line(read.name), read.call));

@@ -11,8 +11,8 @@ namespace cmdwake::render {
 
 namespace {
 
-constexpr std::size_t k_max_files = 10;
-constexpr std::size_t k_lines_for_files_and_calls = 26; // with the facts above and the hints below, about 40
+constexpr std::size_t k_max_files = 16;
+constexpr std::size_t k_lines_for_files_and_calls = 27; // with the facts above and the hints below, about 40
 
 // The files that no call accounts for are the ones to know of, so in a list that must be cut they come first.
 // They leave half of it to the others.
@@ -21,9 +21,10 @@ void print_files(Terminal& out, const timeline::CommitReport& report, std::size_
   const auto is_unexplained = [](const timeline::ChangedFile& file) { return file.written_by.empty(); };
   auto files = report.files;
   if (files.size() > limit) {
-    const auto explained = std::ranges::stable_partition(files, is_unexplained);
-    const auto room = static_cast<std::ptrdiff_t>(limit - std::min(explained.size(), limit / 2));
-    files.erase(std::min(files.begin() + room, explained.begin()), explained.begin());
+    const auto first_explained = std::stable_partition(files.begin(), files.end(), is_unexplained);
+    const auto explained = static_cast<std::size_t>(files.end() - first_explained);
+    const auto room = static_cast<std::ptrdiff_t>(limit - std::min(explained, limit / 2));
+    files.erase(std::min(files.begin() + room, first_explained), first_explained);
     files.resize(limit);
   }
   Strings lines;

@@ -97,7 +97,8 @@ std::optional<std::vector<git::Change>> Timeline::changes_of(const Question& que
   std::ranges::sort(changes, {}, [](const git::Change& change) {
     return std::pair<std::string_view, bool>{change.path, change.kind != ChangeKind::deleted};
   });
-  changes.erase(std::ranges::unique(changes, {}, &git::Change::path).begin(), changes.end());
+  const auto is_same_file = [](const git::Change& a, const git::Change& b) { return a.path == b.path; };
+  changes.erase(std::unique(changes.begin(), changes.end(), is_same_file), changes.end());
   return changes;
 }
 

@@ -150,6 +150,7 @@ def test_what_the_real_client_does(case):
 def test_a_real_session_without_hooks_is_noticed(home):
     machine = Machine(home, CASES[0])
     machine.add("site/sub/.claude/settings.json", {"disableAllHooks": True})
+    home.shell("touch -d '1 minute ago' .claude/settings.json")  # or the session may fall in the same second
     machine.run(ROOT / "tests/clients/claude/run", "--project", "sub", "--home", home.path, "--out", home.path / "out",
                 "--settings", home.write("none.json", "{}"), "--script", home.write("steps.json", "[]"))
     assert "in ~/site/sub, and none has run since" in said(checks_in(machine.doctor().stdout, status="broken"))

@@ -36,8 +36,8 @@ def test_a_commit_fits_a_screen_and_says_how_to_list_the_rest(home, repo, agent)
     repo.git("add -A && git commit -qm Invoices")
 
     shown = on_terminal(home, "cmdwake show HEAD", 80, cwd=repo.path, NO_COLOR="1")
-    assert len(shown.splitlines()) <= 42 and len(home.out("show", "HEAD", cwd=repo.path).splitlines()) <= 42
-    for text in "reqeusts", "[tests passed]", "add the invoices", "z-by-hand.txt", "and 21 more":
+    assert len(shown.splitlines()) <= 44 and len(home.out("show", "HEAD", cwd=repo.path).splitlines()) <= 44
+    for text in "reqeusts", "[tests passed]", "add the invoices", "z-by-hand.txt", "and 15 more":
         assert text in shown
     rows = len(re.findall(r"(?m)^ +\d+  \d\d:", shown))
     assert f"Not shown: {62 - rows} more calls." in shown
@@ -50,7 +50,7 @@ def test_files_without_a_call_do_not_crowd_out_the_others(home, repo, agent):
     agent.run("touch z.py")
     repo.git("add z.py && touch $(seq 20) && git add -A && git commit -qm All")
     shown = home.out("show", "HEAD", cwd=repo.path)
-    assert shown.count("no call wrote it") == 9 and "z.py  call" in shown
+    assert shown.count("no call wrote it") == 15 and "z.py  call" in shown
 
 
 def test_git_mv_writes_both_names(home, repo):

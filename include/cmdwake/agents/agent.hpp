@@ -11,14 +11,14 @@
 // To add an agent, in src/agents/NAME:
 //
 // 1. Write a reader for each thing that it emits: hook payloads, a stream, saved sessions. Most derive from
-//    SessionReader, or from HookReader if the payloads have the usual form, and list their tools in a ToolTable.
-//    Give events ids that are the same at each reading, and leave an outcome unknown unless the record shows it.
-//    Hand each unknown kind of record to Context::pass_over.
+//    SessionReader, or from HookReader if the payloads have the usual form, and list their tools in a
+//    ToolTable. Give events ids that are the same at each reading, and leave an outcome unknown unless the
+//    record shows it. Hand each unknown kind of record to Context::pass_over.
 // 2. Write its Setup, from SharedFileSetup, OwnFileSetup or PluginSetup. If a failing hook would deny the
 //    agent's call, wrap the command in never_failing.
 // 3. Derive from Agent, and add it to all() in registry.cpp. The commands' help and completions follow.
-// 4. Put real captures in tests/samples/NAME, and what really happened in true-outcomes.txt there. List each
-//    reader in tests/properties, which gives it a fuzzer. If the client runs offline, add it to tests/clients.
+// 4. Put real captures in tests/samples/NAME, and what really happened in true-outcomes.txt. List each reader
+//    in tests/properties, which gives it a fuzzer. If the client runs offline, add it to tests/clients.
 // 5. Add its row to docs/recording.md.
 namespace cmdwake::agents {
 

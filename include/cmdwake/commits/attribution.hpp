@@ -32,7 +32,7 @@ std::vector<Link> links_of_call(std::span<const Link> links, const Moment& call,
 Duration wait_for(const Boundary& commit);
 
 // Works out which sessions had a part in each commit of one workplace, in one pass from the oldest commit on.
-// docs/commits.md lists the kinds of evidence. All that it carries from one commit to the next is which writes still wait
+// docs/commits.md gives the rules. All that it carries from one commit to the next is which writes still wait
 // for theirs, so the pass can be taken up anywhere, given the writes and commits of the `wait_for` before.
 class Attribution {
 public:

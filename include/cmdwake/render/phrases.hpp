@@ -26,7 +26,7 @@ std::string place_text(std::string_view path);
 // Also in a pipe, where nothing else is cut.
 inline constexpr std::size_t k_widest_title = 120;
 // In quotes, and cut to fit.
-std::string quoted(std::string_view title, std::size_t width = k_widest_title);
+std::string in_quotes(std::string_view title, std::size_t width = k_widest_title);
 // The task in quotes, followed by the reply such as "yes" that the call came after, if it did.
 std::string task_text(const timeline::Entry& entry, std::size_t width);
 // A session's unique prefix; "-" for calls of no known session.

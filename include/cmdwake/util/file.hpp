@@ -30,7 +30,7 @@ public:
   explicit operator bool() const { return m_descriptor >= 0; }
   int descriptor() const { return m_descriptor; }
   std::uint64_t size() const;
-  Time modified() const;
+  Time modified() const; // in whole seconds
   // False once the file has been deleted, or another has taken its name.
   bool is_at(const std::string& path) const;
   // Up to `size` bytes from `offset`; fewer at the end of the file or after an error.
