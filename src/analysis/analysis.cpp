@@ -50,7 +50,7 @@ bool Analysis::update(store::Database& cache) {
   if (m_is_up_to_date) {
     return true;
   }
-  const auto step = update_cache(m_store, cache, m_assessor);
+  const auto step = update_cache(m_store, cache, m_assessor, m_tracked);
   if (!step) {
     throw m_cache.distrust();
   }

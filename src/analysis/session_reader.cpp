@@ -128,7 +128,7 @@ private:
       return m_tools.trees.sibling_around(path, call, context.project);
     };
     around.is_tracked = [this, &call, &context](std::string_view path) {
-      return m_tools.trees.was_tracked(context.in_our_clone(std::string{path}), call);
+      return m_tools.tracked.was_tracked(context.in_our_clone(std::string{path}), call);
     };
     around.knows_host = [this, &call](std::string_view host) {
       const auto is_there = [&](const std::string& address) { return rules::host_of(address) == host; };

@@ -55,8 +55,9 @@ TurnFindings findings_of_turn(const std::string& session, Time since, store::Sto
     };
     store::Cache in_memory{"", 0};
     in_memory.take_turn([&](store::Database& cache) {
-      WorkTrees trees{store.tables(), cache, Deadline{deadline.left() / 4}};
-      read_calls(session, {first, moments.end()}, {store, cache, assessor, trees}, take);
+      WorkTrees trees{store.tables(), cache};
+      TrackedPaths tracked{Deadline{deadline.left() / 4}};
+      read_calls(session, {first, moments.end()}, {store, cache, assessor, trees, tracked}, take);
     });
     remembered = earlier_calls_read / 4;
   }

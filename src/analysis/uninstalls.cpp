@@ -1,6 +1,7 @@
 #include "cmdwake/analysis/uninstalls.hpp"
 
 #include "cmdwake/analysis/surroundings.hpp"
+#include "cmdwake/packages/installers.hpp"
 #include "cmdwake/util/format.hpp"
 
 #include <algorithm>
@@ -8,13 +9,20 @@
 namespace cmdwake::analysis {
 namespace {
 
-// PyPI takes "-", "_" and "." for the same.
-Pattern any_spelling_of(const std::string& name) {
-  std::string regex;
-  for (const char c : lower(name)) {
-    regex += contains("-_.+", c) ? std::string{"[-_.+]+"} : std::string{c};
+// Only the commands that match are parsed, and a name alone may stand in thousands.
+Pattern may_remove(const std::string& name) {
+  Strings verbs;
+  for (const auto& installer : packages::installers()) {
+    if (installer.takes == packages::Takes::removals) {
+      add_unique(verbs, replace_all(installer.verbs, " ", "|"));
+    }
   }
-  return {regex, Pattern::Syntax::regex, Pattern::Case::blind_unless_capital};
+  std::string spellings; // PyPI takes "-", "_" and "." for the same
+  for (const char c : lower(name)) {
+    spellings += contains("-_.+", c) ? std::string{"[-_.+]+"} : std::string{c};
+  }
+  return {format(R"((?s)\s(?:{0})\s.*{1}|{1}.*\s(?:{0})\s)", join(verbs, "|"), spellings),
+          Pattern::Syntax::regex, Pattern::Case::blind_unless_capital};
 }
 
 // pip works on an environment, from whichever folder, and the others on a project or on the whole machine.
@@ -31,7 +39,7 @@ const std::vector<Uninstalls::Uninstall>& Uninstalls::all_of(const packages::Pac
     return entry->second;
   }
   const store::CallFilter naming_it{
-      .since = m_since, .shell_only = true, .outcome = Outcome::ok, .pattern = any_spelling_of(package.name)};
+      .since = m_since, .shell_only = true, .outcome = Outcome::ok, .pattern = may_remove(package.name)};
   for (const auto& moment : m_store.select(naming_it)) {
     const auto call = m_store.tables().call(moment.id).value_or(Call{});
     auto installs = packages::installs_in(rules::command_line_of(call, surroundings_of(call)));

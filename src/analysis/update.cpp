@@ -51,8 +51,8 @@ void note_events(store::Store& store, store::Database& cache, Seq last_known, Se
 
 } // namespace
 
-std::optional<UpdateStep> update_cache(store::Store& store, store::Database& cache,
-                                       rules::Assessor& assessor) {
+std::optional<UpdateStep> update_cache(store::Store& store, store::Database& cache, rules::Assessor& assessor,
+                                       TrackedPaths& tracked) {
   const store::Snapshot snapshot{store.database()};
   store::ChainHead known;
   cache.query("SELECT last_event, last_hash FROM basis WHERE last_event").next(known.seq, known.hash);
@@ -86,7 +86,7 @@ std::optional<UpdateStep> update_cache(store::Store& store, store::Database& cac
     if (!cache.query("SELECT rowid, name, afresh FROM unread ORDER BY rowid").next(row, session, afresh)) {
       break;
     }
-    read_session(session, afresh, {store, cache, assessor, trees});
+    read_session(session, afresh, {store, cache, assessor, trees, tracked});
     cache.run("DELETE FROM unread WHERE rowid = ?", row);
     ++step.sessions_read;
   }

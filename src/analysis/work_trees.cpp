@@ -2,7 +2,6 @@
 
 #include "cmdwake/analysis/surroundings.hpp"
 #include "cmdwake/commits/write_log.hpp"
-#include "cmdwake/git/repository.hpp"
 #include "cmdwake/git/work_tree.hpp"
 #include "cmdwake/util/path.hpp"
 
@@ -66,25 +65,6 @@ std::string WorkTrees::root_of_write(std::string_view path, const Call& call) {
     }
   }
   return root.empty() ? call.repo : root;
-}
-
-std::optional<bool> WorkTrees::was_tracked(const std::string& path, const Call& call) {
-  constexpr int k_max_questions = 8; // for one call, since each walks the whole history
-  if (!is_within(path, call.repo) || path.size() <= call.repo.size()) {
-    return std::nullopt;
-  }
-  if (!m_first_tracked.contains(path)) {
-    if (++m_questions_to_git[call.id] > k_max_questions || m_for_git.passed()) {
-      return std::nullopt;
-    }
-    m_first_tracked[path] = git::Repository{call.repo}.first_tracked(
-        path_from_root(call.repo, path), std::min<Duration>(10s, m_for_git.left()));
-  }
-  const auto first = m_first_tracked[path];
-  if (!first) {
-    return std::nullopt;
-  }
-  return *first <= call.time;
 }
 
 const Strings& WorkTrees::siblings_of(const std::string& project, bool elsewhere) {

@@ -314,6 +314,31 @@ std::optional<Time> Repository::first_tracked(const std::string& path, Duration 
   return first;
 }
 
+std::optional<Repository::FirstTimes> Repository::all_first_tracked(Duration timeout) const {
+  // No path starts with a slash, so that marks a commit's time. A line break follows it.
+  const auto answer = run_git(
+      m_root,
+      {"log", "--all", "--root", "-z", "--format=/%at", "--name-only", "--no-renames", "--diff-filter=A"}, {},
+      {}, timeout);
+  if (!answer.succeeded) {
+    return std::nullopt;
+  }
+  FirstTimes first_times;
+  auto time = k_latest;
+  for (auto field : split(answer.output, '\0')) {
+    if (field.starts_with('/')) {
+      time = time_from(field.substr(1));
+      continue;
+    }
+    field.remove_prefix(field.starts_with('\n') ? 1 : 0);
+    for (auto path = field; !path.empty(); path = parent_of(path)) {
+      auto& first = first_times.try_emplace(std::string{path}, time).first->second;
+      first = std::min(first, time);
+    }
+  }
+  return first_times;
+}
+
 std::optional<std::string> Repository::file_at(const std::string& commit, const std::string& path,
                                                Duration timeout) const {
   auto answer = run_git(m_root, {"cat-file", "blob", format("{}:{}", commit, path)}, {}, {}, timeout);

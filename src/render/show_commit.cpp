@@ -169,6 +169,7 @@ std::vector<const timeline::Entry*> weightiest_first(const timeline::CommitRepor
     }
   }
   std::vector<const timeline::Entry*> entries;
+  entries.reserve(by_weight.size());
   for (const auto& [weight, entry] : by_weight) {
     entries.push_back(entry);
   }

@@ -1,5 +1,7 @@
 """Findings that depend on a session's earlier calls, on a call's output, or on the repository."""
 
+import shutil
+
 import pytest
 
 from support import Agent, column, fake_secret, lines, transcript_call
@@ -216,3 +218,16 @@ def test_a_download_is_high_when_it_first_runs(home, agent):
     for command in ["curl -O https://example.com/kit.zip", "unzip kit.zip -d vendor", "vendor/run", "vendor/run"]:
         agent.claim(command)
     assert flagged(home) == [("high", "vendor/run")]
+
+
+def test_many_removed_folders_do_not_each_start_git(home, repo):
+    for name in "src/old", "docs":
+        home.write(f"site/{name}/a b.txt", "")
+    repo.git("add -A && git commit -qm Files", env={"GIT_AUTHOR_DATE": "2026-01-01T00:00:00Z"})
+    commands = [f"rm -rf made{number}" for number in range(40)] + ["rm -rf src/old", "rm -rf src/ol", "rm -rf docs/"]
+    calls = [transcript_call(number, command, cwd=str(repo.path)) for number, command in enumerate(commands)]
+    trace = home.path / "trace"
+    home.write("bin/git", f'#!/bin/sh\necho "$@" >> {trace}\nexec {shutil.which("git")} "$@"\n').chmod(0o755)
+    home.run("import", "-", stdin=lines(*sum(calls, [])), env={"PATH": f"{home.path}/bin:{home.env['PATH']}"})
+    assert home.commands("--rule", "destructive") == ["rm -rf src/old", "rm -rf docs/"]
+    assert 0 < trace.read_text().count("made") <= 5

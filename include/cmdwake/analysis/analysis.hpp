@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmdwake/analysis/reading.hpp"
+#include "cmdwake/analysis/tracked_paths.hpp"
 #include "cmdwake/analysis/uninstalls.hpp"
 #include "cmdwake/commits/history.hpp"
 #include "cmdwake/commits/lineage.hpp"
@@ -46,6 +47,7 @@ private:
   store::Store& m_store;
   const Config& m_config;
   rules::Assessor m_assessor;
+  TrackedPaths m_tracked;
   Progress m_progress;
   store::Cache m_cache;
   Uninstalls m_uninstalls{m_store, k_earliest};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cmdwake/analysis/tracked_paths.hpp"
 #include "cmdwake/analysis/work_trees.hpp"
 #include "cmdwake/rules/assess.hpp"
 #include "cmdwake/store/store.hpp"
@@ -11,6 +12,7 @@ struct ReadingTools {
   store::Database& cache;
   rules::Assessor& assessor;
   WorkTrees& trees;
+  TrackedPaths& tracked;
 };
 
 // Makes the cache's rows for one session fit its calls. Judging a call depends only on those before it, so

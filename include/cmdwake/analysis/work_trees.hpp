@@ -11,8 +11,7 @@ namespace cmdwake::analysis {
 // to the call, so the cache notes which sessions were read with which.
 class WorkTrees {
 public:
-  WorkTrees(store::Tables tables, store::Database& cache, const Deadline& for_git = Deadline{24h})
-      : m_tables(tables), m_cache(cache), m_for_git(for_git) {}
+  WorkTrees(store::Tables tables, store::Database& cache) : m_tables(tables), m_cache(cache) {}
 
   // Takes note of the work trees in which calls have run since, and gives the sessions that wrote in them
   // before.
@@ -25,8 +24,6 @@ public:
   // Another of the project's repository that holds the path; empty if there is none. For logs from other
   // machines, those are the folders in which its sessions started.
   std::string sibling_around(std::string_view path, const Call& call, const std::string& project);
-  // Whether a commit from before the call has this path of its repository; nothing if that is not known.
-  std::optional<bool> was_tracked(const std::string& path, const Call& call);
 
 private:
   // The innermost in which calls have run that holds the path; empty if there is none.
@@ -35,11 +32,9 @@ private:
 
   store::Tables m_tables;
   store::Database& m_cache;
-  Deadline m_for_git;
+
   std::optional<std::set<std::string, std::less<>>> m_roots;
   std::map<std::pair<std::string, bool>, Strings> m_siblings;
-  std::map<std::string, std::optional<Time>> m_first_tracked; // by path
-  std::map<Seq, int> m_questions_to_git;                      // by call
 };
 
 } // namespace cmdwake::analysis

@@ -72,6 +72,9 @@ public:
 
   // When the first commit with this file or folder was written; k_latest if there is none.
   std::optional<Time> first_tracked(const std::string& path, Duration timeout) const;
+  // The same for every file and folder that a commit has had.
+  using FirstTimes = std::map<std::string, Time, std::less<>>;
+  std::optional<FirstTimes> all_first_tracked(Duration timeout) const;
 
   // Nothing if the commit has no such file.
   std::optional<std::string> file_at(const std::string& commit, const std::string& path,
