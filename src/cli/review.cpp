@@ -266,7 +266,13 @@ int run_review(const Arguments& arguments) {
     write_findings({out, chosen, render::record_of(timeline::Entry{}, any_finding)}, question, selection,
                    timeline);
   } else if (chosen == OutputFormat::markdown) {
-    render::MarkdownReview markdown{out, summary, timeline.changes_of(question), question.repo_of_commits};
+    // That no call wrote a file of the commits can be said only if no other filter has left calls out.
+    const bool has_other_filters = !options_for_hint(arguments, "--commit --repo --regex --db").empty();
+    std::optional<std::vector<git::Change>> changes;
+    if (!has_other_filters) {
+      changes = timeline.changes_of(question);
+    }
+    render::MarkdownReview markdown{out, summary, std::move(changes), question.repo_of_commits};
     walk_with(markdown);
     markdown.print(scope);
   } else if (summary.calls > 0 && !wants_page) {

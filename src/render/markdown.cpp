@@ -39,8 +39,10 @@ bool is_plain_word(std::string_view word) {
 std::string_view take_word(std::string_view& text) {
   auto end = text.find_first_of(" `");
   while (end != npos && text[end] == '`') {
-    const auto closing = text.find('`', end + 1);
-    end = text.find_first_of(" `", (closing == npos ? end : closing) + 1);
+    if (const auto closing = text.find('`', end + 1); closing != npos) {
+      end = closing;
+    }
+    end = text.find_first_of(" `", end + 1);
   }
   const auto word = text.substr(0, end);
   text.remove_prefix(std::min(text.size(), word.size() + 1));

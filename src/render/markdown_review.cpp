@@ -150,7 +150,7 @@ void MarkdownReview::print_files(std::vector<timeline::ChangedFile> files) {
     m_out.line("\n" + doubt);
   }
   if (files.empty()) {
-    m_out.line("No call is known to have written a file of the project.");
+    m_out.line("None of these calls is known to have written a file of the project.");
   }
   if (!m_changes && unwatched > 0) {
     m_out.line(format("\n{} may have changed files unseen.", counted(unwatched, "command")));

@@ -128,6 +128,12 @@ def test_without_commits_the_files_are_those_that_were_written(pull_request):
     assert re.findall(r"(?m)^- `(.*)`", sections(pull_request())["Files"]) == ["scratch.txt", "src/mailer.py"]
 
 
+@pytest.mark.parametrize("narrower", [["pytest"], ["--limit", "1"], ["--tests", "passed"]])
+def test_a_call_that_a_filter_left_out_may_have_written_a_file(pull_request, narrower):
+    markdown = pull_request(*narrower, "--commit", "HEAD~2..HEAD")
+    assert "no call wrote it" not in markdown and "Left out:" in markdown
+
+
 def test_a_high_finding_comes_first(home, agent):
     agent.claim("pip install reqeusts")
     assert next(iter(sections(home.out("review", "--format", "markdown")))) == "Findings"
